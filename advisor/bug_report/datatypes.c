@@ -18,6 +18,9 @@ static const struct {
     [TYPE_INT] = {.name = "MPI_INT"},
     [TYPE_FLOAT] = {.name = "MPI_FLOAT"},
     [TYPE_DOUBLE] = {.name = "MPI_DOUBLE"},
+    [TYPE_SHORT_INT] = {.name = "MPI_SHORT_INT"},
+    [TYPE_FLOAT_INT] = {.name = "MPI_FLOAT_INT"},
+    [TYPE_DOUBLE_INT] = {.name = "MPI_DOUBLE_INT"},
     [TYPE_CONTIGUOUS] = {"MPI_Type_contiguous", "nt"},
     [TYPE_VECTOR] = {"MPI_Type_vector", "nnnt"},
     [TYPE_HVECTOR] = {"MPI_Type_create_hvector", "nnnt"},
@@ -26,6 +29,9 @@ static const struct {
     [TYPE_STRUCT] = {"MPI_Type_create_struct", "giat"},
     [TYPE_SUBARRAY] = {"MPI_Type_create_subarray", "giiiot"},
     [TYPE_RESIZED] = {"MPI_Type_create_resized", "tnn"},
+    [TYPE_INDEXED_BLOCK] = {"MPI_Type_create_indexed_block", "gnit"},
+    [TYPE_HINDEXED_BLOCK] = {"MPI_Type_create_hindexed_block", "gnat"},
+    [TYPE_DUP] = {"MPI_Type_dup", "t"},
 };
 
 static void print_arguments(const struct type_node *node, const char *olds, FILE *out)
@@ -107,7 +113,6 @@ static void describe_side(struct template_fill *fill, const char *role,
     struct arena *arena = fill->arena;
     const struct type_map *map = &side->map;
 
-    template_assume(fill, arena_format(arena, "%s_derived", role), tree->count > 1);
     template_set(fill, arena_format(arena, "%s_type", role), function_body(arena, tree));
     template_set(fill, arena_format(arena, "%s_map", role), table_of(arena, map));
     template_set(fill, arena_format(arena, "%s_facts", role),
@@ -129,8 +134,8 @@ bool datatypes_describe(struct template_fill *fill, const char *variant, size_t 
 
     if (sound) {
         const struct transfer_side *send = &transfer.sides[SIDE_SEND];
-        template_assume(fill, type_call_name(type_case.call), true);
-        template_set_number(fill, "blocks", (size_t)transfer.blocks);
+        template_assume(fill, type_calls[type_case.call].name, true);
+        template_set_number(fill, "blocks", (size_t)transfer.sides[SIDE_RECEIVE].blocks);
         describe_side(fill, "send", &type_case.types[SIDE_SEND], send);
         describe_side(fill, "receive", &type_case.types[SIDE_RECEIVE],
                       &transfer.sides[SIDE_RECEIVE]);

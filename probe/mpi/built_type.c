@@ -2,13 +2,16 @@
 
 #include "support/heap.h"
 
-static MPI_Datatype basic_type(enum type_kind kind)
+static MPI_Datatype predefined_type(enum type_kind kind)
 {
     const MPI_Datatype types[] = {[TYPE_CHAR] = MPI_CHAR,
                                   [TYPE_SHORT] = MPI_SHORT,
                                   [TYPE_INT] = MPI_INT,
                                   [TYPE_FLOAT] = MPI_FLOAT,
-                                  [TYPE_DOUBLE] = MPI_DOUBLE};
+                                  [TYPE_DOUBLE] = MPI_DOUBLE,
+                                  [TYPE_SHORT_INT] = MPI_SHORT_INT,
+                                  [TYPE_FLOAT_INT] = MPI_FLOAT_INT,
+                                  [TYPE_DOUBLE_INT] = MPI_DOUBLE_INT};
     return types[kind];
 }
 
@@ -21,7 +24,7 @@ static int construct(const struct type_node *node, MPI_Datatype *olds, MPI_Datat
     for (int group = 0; group < node->groups; group++) {
         for (int which = 0; which < type_kinds[node->kind].in_group; which++)
             lists[which][group] = type_node_number(node, group, which);
-        bytes[group] = lists[1][group];
+        bytes[group] = lists[type_kinds[node->kind].in_group - 1][group];
     }
     switch (node->kind) {
     case TYPE_CONTIGUOUS:
@@ -42,8 +45,14 @@ static int construct(const struct type_node *node, MPI_Datatype *olds, MPI_Datat
                                         type);
     case TYPE_RESIZED:
         return MPI_Type_create_resized(olds[0], numbers[0], numbers[1], type);
+    case TYPE_INDEXED_BLOCK:
+        return MPI_Type_create_indexed_block(node->groups, numbers[0], lists[0], olds[0], type);
+    case TYPE_HINDEXED_BLOCK:
+        return MPI_Type_create_hindexed_block(node->groups, numbers[0], bytes, olds[0], type);
+    case TYPE_DUP:
+        return MPI_Type_dup(olds[0], type);
     default:
-        *type = basic_type(node->kind);
+        *type = predefined_type(node->kind);
         return MPI_SUCCESS;
     }
 }
@@ -62,7 +71,7 @@ static MPI_Datatype build(struct step *step, const struct type_tree *tree)
     }
     step_note_mpi(step, type_kinds[tree->nodes[0].kind].name, construct(tree->nodes, olds, &type));
     for (int i = 0; i < child_count; i++)
-        built_type_free(&children[i], olds[i]);
+        built_type_free(&children[i], &olds[i]);
     return type;
 }
 
@@ -84,9 +93,10 @@ MPI_Datatype built_type_make(struct step *step, const struct type_tree *tree,
     MPI_Aint extent = 0;
     int bytes = 0;
 
-    if (tree->count == 1 || type == MPI_DATATYPE_NULL)
+    if (type == MPI_DATATYPE_NULL)
         return type;
-    step_note_mpi(step, "MPI_Type_commit", MPI_Type_commit(&type));
+    if (tree->count > 1)
+        step_note_mpi(step, "MPI_Type_commit", MPI_Type_commit(&type));
     step_note_mpi(step, "MPI_Type_size", MPI_Type_size(type, &bytes));
     if (bytes != map->bytes)
         step_note(step, SYMPTOM_WRONG_DATA,
@@ -99,8 +109,8 @@ MPI_Datatype built_type_make(struct step *step, const struct type_tree *tree,
     return type;
 }
 
-void built_type_free(const struct type_tree *tree, MPI_Datatype type)
+void built_type_free(const struct type_tree *tree, MPI_Datatype *type)
 {
-    if (tree->count > 1 && type != MPI_DATATYPE_NULL)
-        MPI_Type_free(&type);
+    if (tree->count > 1 && *type != MPI_DATATYPE_NULL)
+        MPI_Type_free(type);
 }

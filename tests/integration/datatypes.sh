@@ -28,17 +28,26 @@ test_wrong_data_is_shrunk_and_becomes_a_program() {
     expect_exit 0 "${MPIRUN[@]}" -n 2 ./reproducer
 }
 
+# write_programs CASE...: bug/reproducer.c, bug/reproducer-2.c and so on.
+write_programs() {
+    jq -n '{schema: 1, verdict: "broken", stack: {ranks: 2}, findings: $ARGS.positional |
+        map({fault: "test", cases: [{id: "datatypes.generated", variant: .}]})}' --args "$@" >result.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from result.json
+    expect_exit 0 test -e "bug/reproducer-$#.c"
+    sed -i 's/define ROUNDS .*/define ROUNDS 2/' bug/*.c
+}
+
 test_programs_for_the_other_calls_pass_on_a_sound_stack() {
     local program
     use_mpich
-    jq -n '{schema: 1, verdict: "broken", stack: {ranks: 2}, findings: $ARGS.positional |
-        map({fault: "test", cases: [{id: "datatypes.generated", variant: .}]})}' --args \
+    write_programs \
         pack/5/indexed,2,-3,2,-2.resized,4,12.int/struct,1,0,1,-32.vector,2,1,3.int.contiguous,2.int \
-        allgather/3/hvector,3,1,0.float/resized,-8,40.hindexed,2,16,0,4,3,-8.float >result.json
-    expect_exit 0 "$MPIDOCTOR" report bug --from result.json
-    for program in reproducer reproducer-2; do
-        sed -i 's/define ROUNDS .*/define ROUNDS 2/' "bug/$program.c"
-        "$MPICC" -std=c99 -Wall -Wextra -Werror "bug/$program.c" -o program
+        allgather/3/hvector,3,1,0.float/resized,-8,40.hindexed,2,16,0,4,3,-8.float \
+        status/5/int/indexed_block,2,3,-2.int packed/3/dup.short/vector,2,1,3.short \
+        bottom/3/hindexed_block,1,32,-16.double_int/double_int freed/9/short_int/dup.short_int \
+        alltoallv/3/vector,2,1,-2.float_int/contiguous,3.float_int
+    for program in bug/*.c; do
+        "$MPICC" -std=c99 -Wall -Wextra -Werror "$program" -o program
         expect_exit 0 "${MPIRUN[@]}" -n 2 ./program
         expect_text out right
     done
@@ -54,5 +63,5 @@ test_crash_is_shrunk() {
 test_mpich_agrees_with_the_oracle() {
     use_mpich
     expect_verdict healthy --level full --only datatypes --seed 1 -n 1
-    expect_json '.findings == [] and check("datatypes.generated").coverage.steps == 610'
+    expect_json '.findings == [] and check("datatypes.generated").coverage.steps == 611'
 }

@@ -59,6 +59,11 @@ static void maps_are_those_of_the_standards_examples(void **state)
         {"indexed,0,-9,1,2.int", "8 in 8..12"},
         {"subarray,0,3,2,1,4,1,2.char", "6 10 in 0..12"},
         {"subarray,1,3,2,1,4,1,2.char", "7 8 in 0..12"},
+        {"contiguous,2.double_int", "0 8 16 24 in 0..32"},
+        {"contiguous,2.short_int", "0 4 8 12 in 0..16"},
+        {"indexed_block,2,3,-2.int", "12 16 -8 -4 in -8..20"},
+        {"contiguous,2.dup.resized,-4,12.int", "0 12 in -4..20"},
+        {"struct,1,-4,1,0.int.double_int", "unsound"},
         {"struct,1,0,1,8.double.char", "unsound"},
         {"struct,1,0,1,8.resized,0,8.int.int", "unsound"},
         {"hvector,2,1,6.int", "unsound"},
@@ -91,6 +96,9 @@ static void expect_identities(struct arena *arena, const char *old, int extent, 
              TREE("indexed,%d,0,%d,%d,%d,%d.%s", length, length, stride, length, 2 * stride, old));
     SAME_MAP(TREE("hindexed,%d,%d,0,%d,2,0.%s", length, bytes, 9 * extent, old),
              TREE("struct,1,%d,2,0.%s.%s", bytes, block, old));
+    SAME_MAP(vector, TREE("indexed_block,%d,0,%d,%d.%s", length, stride, 2 * stride, old));
+    SAME_MAP(vector, TREE("hindexed_block,%d,0,%d,%d.%s", length, bytes, 2 * bytes, old));
+    SAME_MAP(block, TREE("dup.contiguous,%d.dup.%s", length, old));
 
     const char *element = TREE("resized,0,%d.%s", extent, old);
     const int start = rand_r(seed) % 3;
@@ -141,11 +149,12 @@ static void expect_round_trip(const struct transfer *there)
 
     for (long i = 0; i < send->buffer_bytes; i++)
         sent[i] = (uint8_t)(1 + i % 251);
-    for (int block = 0; block < there->blocks; block++)
-        transfer_perform(there, block, sent, received);
+    for (int block = 0; block < receive->blocks; block++)
+        transfer_perform(there, sent, block % send->blocks, received, block);
     assert_int_equal(count_of(received, receive->buffer_bytes),
-                     there->blocks * send->count * send->map.bytes);
-    transfer_perform(&back, 0, received, returned);
+                     receive->blocks * send->count * send->map.bytes);
+    for (int block = 0; block < receive->blocks; block++)
+        transfer_perform(&back, received, block, returned, block % send->blocks);
     for (long i = 0; i < send->buffer_bytes; i++)
         misplaced += returned[i] != 0 && returned[i] != sent[i];
     assert_int_equal(misplaced, 0);
@@ -195,7 +204,7 @@ static void generated_cases_are_sound_varied_and_replayable(void **state)
     assert_true(overlapping >= 10 && below_origin >= 10 && partial >= 10);
 }
 
-static void fixed_cases_are_sound_and_have_every_constructor(void **state)
+static void fixed_cases_are_sound_and_have_the_common_constructors(void **state)
 {
     unsigned kinds = 0;
     (void)state;
@@ -204,7 +213,8 @@ static void fixed_cases_are_sound_and_have_every_constructor(void **state)
         assert_true(type_case_is_telling(&fixed));
         kinds |= kinds_in(&fixed.types[SIDE_SEND]) | kinds_in(&fixed.types[SIDE_RECEIVE]);
     }
-    assert_int_equal(kinds, (1U << TYPE_KIND_COUNT) - 1);
+    for (enum type_kind kind = 0; kind <= TYPE_RESIZED; kind++)
+        assert_true(kinds >> kind & 1 || type_kind_is_pair(kind));
     for (size_t i = 0; i < KNOWN_DEFECT_TYPE_CASES; i++) {
         const struct type_case known = case_of(known_defect_type_cases[i]);
         assert_true(type_case_is_sound(&known) && !type_case_is_telling(&known));
@@ -215,6 +225,12 @@ static void erroneous_and_malformed_cases_are_refused(void **state)
 {
     static const char *const erroneous[] = {
         "send/1/int/float",
+        "send/1/float_int/short_int",
+        "send/2/float_int/float",
+        "send/1/short/short_int",
+        "send/1/float_int/struct,1,0,1,4.float.int",
+        "status/1/float_int/float_int",
+        "alltoallv/1/int/resized,0,0.int",
         "send/2/struct,1,0,1,4.int.float/int",
         "send/1/int/hvector,2,1,0.int",
         "send/3/int/resized,0,0.int",
@@ -233,6 +249,8 @@ static void erroneous_and_malformed_cases_are_refused(void **state)
         "send/1/int.int/int",
         "send/1/vector,1.int/int",
         "send/1/indexed.int/int",
+        "send/1/indexed_block,1.int/int",
+        "send/1/dup,1.int/int",
         "send/1/contiguous,2/int",
         "send/1/int/int/int",
         "send/99999999999/int/int",
@@ -259,6 +277,31 @@ static enum type_trial fail_backwards(void *context, const struct type_case *typ
             node->numbers[1] > 0 && node->numbers[2] < -1)
             return TRIAL_FAILED;
     return TRIAL_PASSED;
+}
+
+/* One that mishandles a certain constructor or predefined type, on either side. */
+static enum type_trial fail_with_kind(void *kind, const struct type_case *type_case)
+{
+    const unsigned kinds =
+        kinds_in(&type_case->types[SIDE_SEND]) | kinds_in(&type_case->types[SIDE_RECEIVE]);
+    return type_case->count > 0 && kinds >> *(enum type_kind *)kind & 1 ? TRIAL_FAILED
+                                                                        : TRIAL_PASSED;
+}
+
+static void each_kind_shrinks_to_itself(void **state)
+{
+    (void)state;
+    for (enum type_kind kind = 0; kind < TYPE_KIND_COUNT; kind++) {
+        struct type_case found = {0};
+        for (uint32_t index = 0; fail_with_kind(&kind, &found) == TRIAL_PASSED; index++)
+            found = type_case_generate(5, index);
+        found = type_case_shrink(found, fail_with_kind, &kind);
+        assert_int_equal(fail_with_kind(&kind, &found), TRIAL_FAILED);
+        assert_int_equal(found.call, TYPE_CALL_PACK);
+        assert_int_equal(found.count, 1);
+        assert_int_equal(found.types[SIDE_SEND].count + found.types[SIDE_RECEIVE].count,
+                         type_kind_is_predefined(kind) ? 2 : 3);
+    }
 }
 
 /* One that crashes in any send of 5,000 bytes or more. */
@@ -299,9 +342,10 @@ int main(void)
         TEST(maps_are_those_of_the_standards_examples),
         TEST(equivalent_constructors_give_one_map),
         TEST(generated_cases_are_sound_varied_and_replayable),
-        TEST(fixed_cases_are_sound_and_have_every_constructor),
+        TEST(fixed_cases_are_sound_and_have_the_common_constructors),
         TEST(erroneous_and_malformed_cases_are_refused),
         TEST(failures_shrink_to_their_cause),
+        TEST(each_kind_shrinks_to_itself),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,6 @@
 /* Generated datatypes, with a different one on each side, against our own type maps. */
 #include "mpi/built_type.h"
+#include "mpi/type_calls.h"
 #include "support/datatypes/generator.h"
 #include "support/datatypes/shrink.h"
 #include "support/datatypes/transfer.h"
@@ -8,65 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-/* One side, as MPI is told it. */
-struct argument {
-    void *address;
-    int count;
-    MPI_Datatype type;
-};
-
-static int previous_rank(const struct step *step)
-{
-    return (step->rank + step->size - 1) % step->size;
-}
-
-static void pack_and_unpack(struct step *step, struct argument send, struct argument receive)
-{
-    int room = 0;
-    int packed_bytes = 0;
-    int position = 0;
-
-    step_note_mpi(step, "MPI_Pack_size", MPI_Pack_size(send.count, send.type, step->comm, &room));
-    if (step->problem)
-        return;
-    void *packed = heap_zeroed((size_t)room + 1, 1);
-    step_note_mpi(
-        step, "MPI_Pack",
-        MPI_Pack(send.address, send.count, send.type, packed, room, &packed_bytes, step->comm));
-    step_note_mpi(step, "MPI_Unpack",
-                  MPI_Unpack(packed, packed_bytes, &position, receive.address, receive.count,
-                             receive.type, step->comm));
-    free(packed);
-}
-
-static void send_round_ring(struct step *step, struct argument send, struct argument receive)
-{
-    MPI_Request request = MPI_REQUEST_NULL;
-    const int code = MPI_Isend(send.address, send.count, send.type, (step->rank + 1) % step->size,
-                               0, step->comm, &request);
-
-    step_note_mpi(step, "MPI_Isend", code);
-    if (code != MPI_SUCCESS)
-        return;
-    step_note_mpi(step, "MPI_Recv",
-                  MPI_Recv(receive.address, receive.count, receive.type, previous_rank(step), 0,
-                           step->comm, MPI_STATUS_IGNORE));
-    step_wait(step, "MPI_Isend", code, &request);
-}
-
-static void move(struct step *step, enum type_call call, struct argument send,
-                 struct argument receive)
-{
-    if (call == TYPE_CALL_PACK)
-        pack_and_unpack(step, send, receive);
-    else if (call == TYPE_CALL_SEND)
-        send_round_ring(step, send, receive);
-    else
-        step_note_mpi(step, "MPI_Allgather",
-                      MPI_Allgather(send.address, send.count, send.type, receive.address,
-                                    receive.count, receive.type, step->comm));
-}
 
 /* Gaps hold data too, so that a byte taken from the wrong place shows. */
 static void fill_as_rank(const struct step *step, int rank, uint8_t *data)
@@ -94,16 +36,14 @@ static void compare(struct step *step, const struct buffer *buffer, long origin,
 static void verify(struct step *step, enum type_call call, const struct transfer *transfer)
 {
     const struct probe *probe = step->probe;
+    const bool *blocks = type_calls[call].block_per_rank;
     uint8_t *sent = heap_zeroed(probe->send.bytes + 1, 1);
     uint8_t *expected = heap_zeroed(probe->receive.bytes + 1, 1);
 
     memset(expected, POISON, probe->receive.bytes);
-    for (int block = 0; block < (call == TYPE_CALL_ALLGATHER ? step->size : 1); block++) {
-        const int senders[] = {[TYPE_CALL_PACK] = step->rank,
-                               [TYPE_CALL_SEND] = previous_rank(step),
-                               [TYPE_CALL_ALLGATHER] = block};
-        fill_as_rank(step, senders[call], sent);
-        transfer_perform(transfer, block, sent, expected);
+    for (int block = 0; block < (blocks[SIDE_RECEIVE] ? step->size : 1); block++) {
+        fill_as_rank(step, type_call_sender(step, call, block), sent);
+        transfer_perform(transfer, sent, blocks[SIDE_SEND] ? step->rank : 0, expected, block);
     }
     compare(step, &probe->receive, transfer->sides[SIDE_RECEIVE].origin, expected);
     fill_as_rank(step, step->rank, sent);
@@ -116,7 +56,7 @@ static void run_case(struct step *step)
 {
     static const char *const roles[SIDE_COUNT] = {"send", "receive"};
     struct buffer *buffers[SIDE_COUNT] = {&step->probe->send, &step->probe->receive};
-    struct argument arguments[SIDE_COUNT];
+    struct type_argument arguments[SIDE_COUNT];
     struct type_case type_case;
     struct transfer transfer;
 
@@ -127,18 +67,20 @@ static void run_case(struct step *step)
     for (int i = 0; i < SIDE_COUNT; i++) {
         const struct transfer_side *side = &transfer.sides[i];
         buffer_begin(buffers[i], (size_t)side->buffer_bytes);
-        arguments[i] = (struct argument){
+        arguments[i] = (struct type_argument){
             .address = buffers[i]->data + side->origin,
             .count = (int)side->count,
+            .tree = &type_case.types[i],
+            .elements = side->map.count,
             .type = built_type_make(step, &type_case.types[i], &side->map, roles[i]),
         };
     }
     fill_as_rank(step, step->rank, buffers[SIDE_SEND]->host);
     buffer_poison(buffers[SIDE_RECEIVE]);
-    move(step, type_case.call, arguments[SIDE_SEND], arguments[SIDE_RECEIVE]);
+    type_call_make(step, type_case.call, &arguments[SIDE_SEND], &arguments[SIDE_RECEIVE]);
     verify(step, type_case.call, &transfer);
     for (int i = 0; i < SIDE_COUNT; i++)
-        built_type_free(&type_case.types[i], arguments[i].type);
+        built_type_free(arguments[i].tree, &arguments[i].type);
     transfer_free(&transfer);
 }
 

@@ -22,6 +22,7 @@ const char *const fixed_type_cases[FIXED_TYPE_CASES] = {
 const char *const known_defect_type_cases[KNOWN_DEFECT_TYPE_CASES] = {
     "pack/1/vector,2,1,-1.char/char",
     "pack/2/struct,1,4,1,8,1,0.int.double.int/struct,1,0,1,8,1,4.int.double.int",
+    "packed/20000/short_int/short_int", /* last, as its error ends the check */
 };
 
 enum {
@@ -31,7 +32,7 @@ enum {
 
 struct grower {
     uint32_t state;
-    struct type_tree record; /* a basic type, or a struct of them */
+    struct type_tree record; /* a predefined type, or a struct of them */
     bool may_overlap;
 };
 
@@ -135,10 +136,16 @@ static struct type_node draw_blocks(struct grower *grower, enum type_kind kind)
 static struct type_node draw_indexed(struct grower *grower, enum type_kind kind,
                                      struct type_map old)
 {
+    const bool one_length = type_kinds[kind].leading > 0;
     struct type_node node = draw_blocks(grower, kind);
-    if (kind == TYPE_INDEXED)
+
+    if (kind == TYPE_INDEXED || kind == TYPE_INDEXED_BLOCK)
         old = (struct type_map){.bounds.high = 1, .alignment = 1};
+    for (int i = 0; one_length && i < node.groups; i++)
+        node.numbers[2 * i] = node.numbers[0];
     place_blocks(grower, &node, (struct type_map[TYPE_MOST_GROUPS]){old, old, old});
+    for (int i = 0; one_length && i < node.groups; i++)
+        node.numbers[1 + i] = node.numbers[2 * i + 1];
     return node;
 }
 
@@ -195,6 +202,8 @@ static struct type_tree grow_round(struct grower *grower, enum type_kind kind,
     switch (kind) {
     case TYPE_CONTIGUOUS:
         return wrap((struct type_node){.kind = kind, .numbers = {draw_count(grower)}}, child);
+    case TYPE_DUP:
+        return wrap((struct type_node){.kind = kind}, child);
     case TYPE_VECTOR:
         return wrap(draw_vector(grower, kind, 1, 1), child);
     case TYPE_HVECTOR:
@@ -214,7 +223,7 @@ static struct type_tree grow(struct grower *grower, int depth)
 {
     if (depth == 0)
         return grower->record.count > 1 ? lay_out_struct(grower, grower->record) : grower->record;
-    const enum type_kind kind = (enum type_kind)draw(grower, TYPE_CONTIGUOUS, TYPE_RESIZED);
+    const enum type_kind kind = (enum type_kind)draw(grower, TYPE_CONTIGUOUS, TYPE_KIND_COUNT - 1);
     if (kind != TYPE_STRUCT)
         return grow_round(grower, kind, grow(grower, depth - 1));
 
@@ -227,20 +236,21 @@ static struct type_tree grow(struct grower *grower, int depth)
     return lay_out_struct(grower, tree);
 }
 
-static struct type_tree draw_basic(struct grower *grower)
+static struct type_tree draw_predefined(struct grower *grower)
 {
-    return type_tree_of(
-        (struct type_node){.kind = (enum type_kind)draw(grower, TYPE_CHAR, TYPE_DOUBLE)});
+    const int kind = one_in(grower, 5) ? draw(grower, TYPE_SHORT_INT, TYPE_DOUBLE_INT)
+                                       : draw(grower, TYPE_CHAR, TYPE_DOUBLE);
+    return type_tree_of((struct type_node){.kind = (enum type_kind)kind});
 }
 
 static struct type_tree draw_record(struct grower *grower)
 {
     if (!one_in(grower, 3))
-        return draw_basic(grower);
+        return draw_predefined(grower);
     struct type_tree record = type_tree_of(
         (struct type_node){.kind = TYPE_STRUCT, .groups = draw(grower, 2, TYPE_MOST_GROUPS)});
     for (int i = 0; i < record.nodes[0].groups; i++) {
-        const struct type_tree member = draw_basic(grower);
+        const struct type_tree member = draw_predefined(grower);
         record.nodes[0].numbers[2 * i] = draw(grower, 1, 3);
         type_tree_append(&record, &member);
     }
@@ -249,10 +259,8 @@ static struct type_tree draw_record(struct grower *grower)
 
 struct type_case type_case_generate(uint32_t seed, uint32_t index)
 {
-    static const enum type_call calls[] = {TYPE_CALL_PACK, TYPE_CALL_SEND, TYPE_CALL_ALLGATHER,
-                                           TYPE_CALL_SEND};
     struct grower grower = {.state = pattern_mix(pattern_mix(seed) + index)};
-    struct type_case drawn = {.call = calls[index % (sizeof calls / sizeof *calls)]};
+    struct type_case drawn = {.call = (enum type_call)(index % TYPE_CALL_COUNT)};
     bool settled = false;
 
     do {

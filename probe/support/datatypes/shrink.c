@@ -47,7 +47,7 @@ static bool weigh(const struct type_case *type_case, struct candidate *candidate
             const struct type_node *node = &type_case->types[side].nodes[i];
             burdens[BURDEN_NODES]++;
             burdens[BURDEN_GROUPS] += node->groups;
-            burdens[BURDEN_BASIC_TYPES] += type_kinds[node->kind].bytes ? node->kind : 0;
+            burdens[BURDEN_BASIC_TYPES] += type_kind_is_predefined(node->kind) ? node->kind : 0;
             for (int k = 0; k < type_node_numbers(node); k++)
                 burdens[BURDEN_NUMBERS] += 2 * labs(node->numbers[k]) + (node->numbers[k] < 0);
         }
@@ -118,7 +118,7 @@ static struct type_case all_of(struct type_case type_case, enum type_kind basic)
 {
     for (int side = 0; side < SIDE_COUNT; side++)
         for (int i = 0; i < type_case.types[side].count; i++)
-            if (type_kinds[type_case.types[side].nodes[i].kind].bytes > 0)
+            if (type_kind_is_predefined(type_case.types[side].nodes[i].kind))
                 type_case.types[side].nodes[i].kind = basic;
     return type_case;
 }
@@ -179,6 +179,8 @@ static struct type_node plainest(struct type_node node)
         [TYPE_HINDEXED] = {.groups = 1, .numbers = {1}},
         [TYPE_STRUCT] = {.groups = 1, .numbers = {1}},
         [TYPE_SUBARRAY] = {.groups = 1, .numbers = {0, 1, 1}},
+        [TYPE_INDEXED_BLOCK] = {.groups = 1, .numbers = {1}},
+        [TYPE_HINDEXED_BLOCK] = {.groups = 1, .numbers = {1}},
     };
     const enum type_kind kind = node.kind;
     node = plain[kind];
@@ -241,7 +243,7 @@ static void find_candidates(struct search *search)
             offer_smaller_numbers(search, i, part);
         }
     }
-    for (enum type_kind basic = TYPE_CHAR; basic <= TYPE_DOUBLE; basic++)
+    for (enum type_kind basic = TYPE_CHAR; type_kind_is_predefined(basic); basic++)
         offer(search, all_of(*failing, basic));
     for (changed.call = 0; changed.call < failing->call; changed.call++)
         offer(search, changed);

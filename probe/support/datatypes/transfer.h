@@ -9,6 +9,7 @@
 struct transfer_side {
     struct type_map map;
     long count;  /* as MPI is told it */
+    int blocks;  /* of that count, that the buffer has room for */
     long origin; /* where in the buffer the address lies that MPI is given */
     long buffer_bytes;
 };
@@ -16,7 +17,6 @@ struct transfer_side {
 struct transfer {
     struct transfer_side sides[SIDE_COUNT];
     long elements; /* from one sender; a send may end in the middle of the receive type */
-    int blocks;    /* senders that the receive buffer has room for */
 };
 
 /*
@@ -32,9 +32,9 @@ bool type_case_is_sound(const struct type_case *type_case);
 /* Sound, and clear of the known defects, which would hide new ones and lead shrinking astray. */
 bool type_case_is_telling(const struct type_case *type_case);
 
-/* Does what MPI should: from one sender's buffer into its block of a receive buffer. */
-void transfer_perform(const struct transfer *transfer, int block, const uint8_t *from,
-                      uint8_t *into);
+/* Does what MPI should: from a block of one sender's buffer into a block of a receive buffer. */
+void transfer_perform(const struct transfer *transfer, const uint8_t *from, int from_block,
+                      uint8_t *into, int into_block);
 
 /* For people: "MPI_Send of 3 x vector(...), received as 6 x int". */
 void transfer_describe(const struct type_case *type_case, const struct transfer *transfer,

@@ -9,6 +9,9 @@ const struct type_kind_info type_kinds[TYPE_KIND_COUNT] = {
     [TYPE_INT] = {.name = "int", .bytes = sizeof(int)},
     [TYPE_FLOAT] = {.name = "float", .bytes = sizeof(float)},
     [TYPE_DOUBLE] = {.name = "double", .bytes = sizeof(double)},
+    [TYPE_SHORT_INT] = {.name = "short_int", .first = TYPE_SHORT},
+    [TYPE_FLOAT_INT] = {.name = "float_int", .first = TYPE_FLOAT},
+    [TYPE_DOUBLE_INT] = {.name = "double_int", .first = TYPE_DOUBLE},
     [TYPE_CONTIGUOUS] = {.name = "contiguous", .leading = 1, .labels = {"count"}},
     [TYPE_VECTOR] = {.name = "vector", .leading = 3, .labels = {"count", "length", "stride"}},
     [TYPE_HVECTOR] = {.name = "hvector", .leading = 3, .labels = {"count", "length", "stride"}},
@@ -20,7 +23,26 @@ const struct type_kind_info type_kinds[TYPE_KIND_COUNT] = {
                        .in_group = 3,
                        .labels = {"order", "size", "subsize", "start"}},
     [TYPE_RESIZED] = {.name = "resized", .leading = 2, .labels = {"lb", "extent"}},
+    [TYPE_INDEXED_BLOCK] = {.name = "indexed_block",
+                            .leading = 1,
+                            .in_group = 1,
+                            .labels = {"length", "at"}},
+    [TYPE_HINDEXED_BLOCK] = {.name = "hindexed_block",
+                             .leading = 1,
+                             .in_group = 1,
+                             .labels = {"length", "at"}},
+    [TYPE_DUP] = {.name = "dup"},
 };
+
+bool type_kind_is_predefined(enum type_kind kind)
+{
+    return kind < TYPE_CONTIGUOUS;
+}
+
+bool type_kind_is_pair(enum type_kind kind)
+{
+    return type_kind_is_predefined(kind) && type_kinds[kind].bytes == 0;
+}
 
 int type_node_numbers(const struct type_node *node)
 {
@@ -29,7 +51,7 @@ int type_node_numbers(const struct type_node *node)
 
 int type_node_children(const struct type_node *node)
 {
-    return node->kind == TYPE_STRUCT ? node->groups : type_kinds[node->kind].bytes == 0;
+    return node->kind == TYPE_STRUCT ? node->groups : !type_kind_is_predefined(node->kind);
 }
 
 int type_node_number(const struct type_node *node, int group, int which)
@@ -129,7 +151,7 @@ void type_tree_describe(const struct type_tree *tree, FILE *out)
     const struct type_kind_info *kind = &type_kinds[node->kind];
 
     fputs(kind->name, out);
-    if (kind->bytes > 0)
+    if (type_kind_is_predefined(node->kind))
         return;
     fputc('(', out);
     if (node->kind == TYPE_SUBARRAY)

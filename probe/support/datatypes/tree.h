@@ -12,14 +12,20 @@ enum type_kind {
     TYPE_INT,
     TYPE_FLOAT,
     TYPE_DOUBLE,
+    TYPE_SHORT_INT, /* the pairs of MPI_MINLOC: with a hole in the middle, none, and at the end */
+    TYPE_FLOAT_INT,
+    TYPE_DOUBLE_INT,
     TYPE_CONTIGUOUS, /* count */
     TYPE_VECTOR,     /* count, length, stride */
     TYPE_HVECTOR,
     TYPE_INDEXED, /* for each block: length, displacement */
     TYPE_HINDEXED,
-    TYPE_STRUCT,   /* likewise, and a child for each block */
-    TYPE_SUBARRAY, /* 1 for Fortran's order, then for each axis: size, subsize, start */
-    TYPE_RESIZED,  /* lower bound, extent */
+    TYPE_STRUCT,        /* likewise, and a child for each block */
+    TYPE_SUBARRAY,      /* 1 for Fortran's order, then for each axis: size, subsize, start */
+    TYPE_RESIZED,       /* lower bound, extent */
+    TYPE_INDEXED_BLOCK, /* length, then for each block: displacement */
+    TYPE_HINDEXED_BLOCK,
+    TYPE_DUP,
     TYPE_KIND_COUNT,
 };
 
@@ -32,8 +38,9 @@ enum {
 
 struct type_kind_info {
     const char *name;
-    int bytes;   /* 0 unless it is a basic type */
-    int leading; /* how many numbers come before the groups */
+    int bytes;            /* 0 unless it is a basic type */
+    enum type_kind first; /* what comes before the int, in a pair */
+    int leading;          /* how many numbers come before the groups */
     int in_group;
     const char *labels[4]; /* of the leading numbers, then of those in a group */
 };
@@ -51,6 +58,9 @@ struct type_tree {
     int count;
     struct type_node nodes[TYPE_MOST_NODES];
 };
+
+bool type_kind_is_predefined(enum type_kind kind);
+bool type_kind_is_pair(enum type_kind kind);
 
 int type_node_numbers(const struct type_node *node);
 int type_node_children(const struct type_node *node);

@@ -3,12 +3,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *type_call_name(enum type_call call)
-{
-    static const char *const names[TYPE_CALL_COUNT] = {
-        [TYPE_CALL_PACK] = "pack", [TYPE_CALL_SEND] = "send", [TYPE_CALL_ALLGATHER] = "allgather"};
-    return names[call];
-}
+const struct type_call_info type_calls[TYPE_CALL_COUNT] = {
+    [TYPE_CALL_PACK] = {.name = "pack",
+                        .words = {"MPI_Pack of", "unpacked as"},
+                        .whole_types = true},
+    [TYPE_CALL_SEND] = {.name = "send", .words = {"MPI_Isend of", "received as"}},
+    [TYPE_CALL_STATUS] = {.name = "status", .words = {"MPI_Isend of", "received and counted as"}},
+    [TYPE_CALL_PACKED] = {.name = "packed",
+                          .words = {"MPI_Pack of", "sent as MPI_PACKED and received as"}},
+    [TYPE_CALL_BOTTOM] = {.name = "bottom",
+                          .words = {"MPI_Isend from MPI_BOTTOM of", "received at MPI_BOTTOM as"}},
+    [TYPE_CALL_FREED] = {.name = "freed",
+                         .words = {"MPI_Isend of",
+                                   "with both types freed before the wait, to MPI_Irecv of"}},
+    [TYPE_CALL_ALLGATHER] = {.name = "allgather",
+                             .words = {"MPI_Allgather of", "received as"},
+                             .whole_types = true,
+                             .block_per_rank = {false, true}},
+    [TYPE_CALL_ALLTOALLV] = {.name = "alltoallv",
+                             .words = {"MPI_Alltoallv of", "received as"},
+                             .whole_types = true,
+                             .block_per_rank = {true, true}},
+};
 
 bool type_case_name(const struct type_case *type_case, char name[VARIANT_NAME_BYTES])
 {
@@ -18,7 +34,7 @@ bool type_case_name(const struct type_case *type_case, char name[VARIANT_NAME_BY
 
     if (!out)
         abort();
-    fprintf(out, "%s/%d", type_call_name(type_case->call), type_case->count);
+    fprintf(out, "%s/%d", type_calls[type_case->call].name, type_case->count);
     for (int side = 0; side < SIDE_COUNT; side++) {
         fputc('/', out);
         type_tree_print(&type_case->types[side], out);
@@ -42,7 +58,7 @@ bool type_case_parse(const char *name, struct type_case *type_case)
     char *send = strsep(&rest, "/");
 
     *type_case = (struct type_case){0};
-    while (strcmp(type_call_name(type_case->call), call) != 0)
+    while (strcmp(type_calls[type_case->call].name, call) != 0)
         if (++type_case->call == TYPE_CALL_COUNT)
             return false;
     return rest && type_number_parse(count, &type_case->count) && type_case->count >= 0 &&

@@ -13,7 +13,12 @@
 enum type_call {
     TYPE_CALL_PACK,
     TYPE_CALL_SEND,
+    TYPE_CALL_STATUS, /* a send whose status is asked how much arrived */
+    TYPE_CALL_PACKED, /* packed, sent as MPI_PACKED, and received with a type */
+    TYPE_CALL_BOTTOM, /* from and to MPI_BOTTOM, with the addresses in the types */
+    TYPE_CALL_FREED,  /* the receive is posted first, and both types are freed before the wait */
     TYPE_CALL_ALLGATHER,
+    TYPE_CALL_ALLTOALLV,
     TYPE_CALL_COUNT,
 };
 
@@ -29,7 +34,14 @@ struct type_case {
     struct type_tree types[SIDE_COUNT];
 };
 
-const char *type_call_name(enum type_call call);
+struct type_call_info {
+    const char *name;
+    const char *words[SIDE_COUNT]; /* for people, before each side's count and type */
+    bool whole_types;              /* the message may not end in the middle of the receive type */
+    bool block_per_rank[SIDE_COUNT];
+};
+
+extern const struct type_call_info type_calls[TYPE_CALL_COUNT];
 
 /* CALL/COUNT/SEND/RECEIVE, as "send/3/vector,2,1,-3.int/int". False when it does not fit. */
 bool type_case_name(const struct type_case *type_case, char name[VARIANT_NAME_BYTES]);

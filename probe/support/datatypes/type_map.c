@@ -58,9 +58,10 @@ static void add_copy(struct builder *builder, const struct type_map *old, long s
     if (old->alignment > map->alignment)
         map->alignment = old->alignment;
     map->bytes += old->bytes;
-    for (long i = 0; i < old->count; i++)
-        map->elements[map->count++] = (struct type_element){
-            .offset = old->elements[i].offset + (int)shift, .kind = old->elements[i].kind};
+    for (long i = 0; i < old->count; i++) {
+        map->elements[map->count] = old->elements[i];
+        map->elements[map->count++].offset += (int)shift;
+    }
 }
 
 static void add_block(struct builder *builder, const struct type_map *old, long length, long shift)
@@ -118,7 +119,8 @@ static void add_child(struct builder *builder, const struct type_node *node, int
                       const struct type_map *old)
 {
     const int *numbers = node->numbers;
-    const bool in_extents = node->kind == TYPE_VECTOR || node->kind == TYPE_INDEXED;
+    const bool in_extents =
+        node->kind == TYPE_VECTOR || node->kind == TYPE_INDEXED || node->kind == TYPE_INDEXED_BLOCK;
     const long unit = in_extents ? type_map_extent(old) : 1;
 
     switch (node->kind) {
@@ -139,6 +141,14 @@ static void add_child(struct builder *builder, const struct type_node *node, int
         add_copy(builder, old, 0);
         set_bounds(builder, numbers[0], numbers[1]);
         break;
+    case TYPE_DUP:
+        add_copy(builder, old, 0);
+        break;
+    case TYPE_INDEXED_BLOCK:
+    case TYPE_HINDEXED_BLOCK:
+        for (int i = 0; i < node->groups; i++)
+            add_block(builder, old, numbers[0], type_node_number(node, i, 0) * unit);
+        break;
     default:
         for (int i = 0; i < node->groups; i++)
             if (node->kind != TYPE_STRUCT || i == child)
@@ -147,22 +157,38 @@ static void add_child(struct builder *builder, const struct type_node *node, int
     }
 }
 
+static void add_basic(struct builder *builder, struct type_element element, long shift)
+{
+    const int bytes = type_kinds[element.kind].bytes;
+    add_copy(builder,
+             &(struct type_map){.elements = &element,
+                                .count = 1,
+                                .bytes = bytes,
+                                .bounds.high = bytes,
+                                .true_bounds.high = bytes,
+                                .alignment = bytes},
+             shift);
+}
+
+/* As the C struct of its two members: each takes as much room as the larger. */
+static void add_pair(struct builder *builder, enum type_kind first)
+{
+    const int room = type_kinds[first > TYPE_INT ? first : TYPE_INT].bytes;
+    add_basic(builder, (struct type_element){.kind = first, .in_pair = true}, 0);
+    add_basic(builder, (struct type_element){.kind = TYPE_INT, .in_pair = true}, room);
+    builder->map.bounds.high = 2L * room;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as deep as the tree */
 static struct builder build(const struct type_tree *tree)
 {
     const struct type_node *node = tree->nodes;
-    const int bytes = type_kinds[node->kind].bytes;
     struct builder builder = {.map.alignment = 1};
 
-    if (bytes > 0)
-        add_copy(&builder,
-                 &(struct type_map){.elements = &(struct type_element){.kind = node->kind},
-                                    .count = 1,
-                                    .bytes = bytes,
-                                    .bounds.high = bytes,
-                                    .true_bounds.high = bytes,
-                                    .alignment = bytes},
-                 0);
+    if (type_kind_is_pair(node->kind))
+        add_pair(&builder, type_kinds[node->kind].first);
+    else if (type_kind_is_predefined(node->kind))
+        add_basic(&builder, (struct type_element){.kind = node->kind}, 0);
     for (int i = 0; i < type_node_children(node) && !builder.failed; i++) {
         const struct type_tree child = type_tree_child(tree, i);
         struct builder old = build(&child);

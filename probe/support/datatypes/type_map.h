@@ -10,6 +10,7 @@ enum {
 struct type_element {
     int offset;
     enum type_kind kind;
+    bool in_pair; /* MPICH matches a pair only with a pair, and not with its members */
 };
 
 /* Bytes from `low` up to, but not including, `high`. */
