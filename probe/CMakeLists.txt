@@ -6,13 +6,10 @@ target_include_directories(protocol PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
 # All that needs no MPI header. It is installed compiled, so that building the probe for another
 # MPI takes that MPI's mpicc and nothing else.
-file(GLOB datatype_sources CONFIGURE_DEPENDS support/datatypes/*.c)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c support/datatypes/*.c)
+list(FILTER support_sources EXCLUDE REGEX "/(gpu|nccl|ucx)_[a-z_]*\\.c$") # chosen below
 add_library(probe_support SHARED
-  support/buffer.c support/claims.c support/crowding.c support/groups.c support/heap.c
-  support/host.c support/launch_identity.c support/layout.c support/loader.c support/memory_host.c
-  support/options.c support/pattern.c support/placement.c support/reach.c support/reduction.c
-  support/reporter.c support/sums.c support/transport.c support/variant.c support/watchdog.c
-  support/whereabouts.c ${datatype_sources} $<TARGET_OBJECTS:protocol>)
+  ${support_sources} $<TARGET_OBJECTS:protocol>)
 set_target_properties(probe_support PROPERTIES
   OUTPUT_NAME mpidoctor-probe
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${private_dir}

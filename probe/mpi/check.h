@@ -74,6 +74,8 @@ struct check {
 #include "protocol/checks.def"
 #undef CHECK
 
+const struct check *check_of(const struct check_info *info);
+
 /*
  * These record what went wrong, if anything did, and take `problem` over. A step still makes all
  * its calls afterwards, as the other ranks are waiting in theirs.

@@ -1,6 +1,7 @@
 /* mpidoctor-probe: one process for each rank. It only measures. */
 #include "mpi/pairs.h"
-#include "mpi/probe.h"
+#include "mpi/provision.h"
+#include "support/warming.h"
 
 #include <stdlib.h>
 
@@ -48,9 +49,14 @@ static int start_mpi(unsigned plan_flags)
 
 static void launch(struct probe *probe, unsigned plan_flags)
 {
+    struct warming warming = {
+        .send = &probe->send, .receive = &probe->receive, .bytes = provision_before_start(probe)};
+
     watchdog_allow(&probe->watchdog, probe->options.start_timeout);
+    warming_start(&warming);
     if (start_mpi(plan_flags) != MPI_SUCCESS)
         end_item(probe, "MPI_Init returned an error");
+    warming_stop(&warming);
     watchdog_report_crashes(&probe->watchdog);
     MPI_Comm_rank(MPI_COMM_WORLD, &probe->team.rank);
     MPI_Comm_size(MPI_COMM_WORLD, &probe->team.size);

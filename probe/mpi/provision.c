@@ -3,6 +3,9 @@
 #include "support/groups.h"
 #include "support/heap.h"
 
+#include <stdlib.h>
+#include <sys/resource.h>
+
 size_t provision_capacity(const struct probe *probe, const struct check_info *info,
                           const struct check *check)
 {
@@ -94,4 +97,47 @@ char *provision_check(struct probe *probe, const struct check_info *info, const 
         return NULL;
     }
     return problem;
+}
+
+/* How much of a host buffer the item uses on two ranks. */
+static size_t bytes_touched(const struct probe *probe, const struct plan_item *item)
+{
+    const struct check *check = check_of(item->check);
+    size_t most = 0;
+
+    for (size_t i = 0; !check->huge && i < check->variant_count; i++) {
+        size_t sizes[PLAN_MOST_SIZES];
+        size_t count = variant_sizes(&check->variants[i], item, probe->options.level, sizes);
+        while (count-- > 0) {
+            size_t bytes =
+                variant_footprint(&check->variants[i], sizes[count], check->block_per_rank ? 2 : 1);
+            if (bytes > most && bytes <= provision_capacity(probe, item->check, check))
+                most = bytes;
+        }
+    }
+    return most;
+}
+
+size_t provision_before_start(struct probe *probe)
+{
+    const struct plan_item *largest = NULL;
+    size_t most = 0;
+    struct rlimit addresses;
+
+    /* Under a limit, our buffers could take the room that MPI needs to start. */
+    if (getrlimit(RLIMIT_AS, &addresses) != 0 || addresses.rlim_cur != RLIM_INFINITY)
+        return 0;
+    for (size_t i = 0; i < probe->options.plan_count; i++) {
+        const struct plan_item *item = &probe->options.plan[i];
+        const size_t bytes = item->check->flags & CHECK_GPU ? 0 : bytes_touched(probe, item);
+        if (bytes > most) {
+            most = bytes;
+            largest = item;
+        }
+    }
+    char *problem =
+        largest ? reserve_buffers(probe, largest->check, check_of(largest->check)) : NULL;
+    most = problem ? 0 : most;
+    free(problem);
+    return most;
 }

@@ -7,6 +7,9 @@
 char *provision_check(struct probe *probe, const struct check_info *info,
                       const struct check *check);
 
+/* Reserves the host buffers. Returns how many bytes of each the plan will use, or 0. */
+size_t provision_before_start(struct probe *probe);
+
 /* The size of each of the two buffers. */
 size_t provision_capacity(const struct probe *probe, const struct check_info *info,
                           const struct check *check);

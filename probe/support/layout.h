@@ -17,7 +17,7 @@ struct block {
 struct layout {
     size_t rows;
     size_t columns;
-    size_t element_bytes; /* a multiple of 4 when there are several rows */
+    size_t element_bytes;
     struct block *blocks; /* from left to right; other columns are gaps */
     size_t block_count;
 };

@@ -2,22 +2,7 @@
 
 #include "support/vector.h"
 
-#include <stdbool.h>
 #include <string.h>
-
-/* Differences are gathered over this many bytes before they are looked at. */
-enum {
-    BATCH_BYTES = 32768
-};
-
-/* Odd, so that the counter visits all 2^32 words before it repeats. */
-static const uint32_t stride = 0x9e3779b1U;
-
-/* Macros, as they serve one word and a vector alike. No byte ends in binary 01, as POISON does. */
-#define SCRAMBLED(counter) ((counter) ^ ((counter) >> 15))
-#define WORD_OF(counter) (SCRAMBLED(counter) | (SCRAMBLED(counter) & 0x01010101U) << 1)
-#define COUNTERS_AT(seed, position) \
-    (((word_vector){0, 1, 2, 3, 4, 5, 6, 7} + (uint32_t)((position) / 4)) * stride + (seed))
 
 _Static_assert((POISON & 3) == 1, "the stream must not be able to hold POISON");
 
@@ -26,44 +11,70 @@ uint32_t pattern_seed(uint32_t round, int sender, int receiver)
     return pattern_mix(pattern_mix(pattern_mix(round + 1) + (uint32_t)sender) + (uint32_t)receiver);
 }
 
+#define COUNTERS_AT(seed, position) \
+    ((LANES + (uint32_t)((position) / STRIPE_BYTES) * VECTOR_WORDS) * COUNTER_STRIDE + (seed))
+
+/* No byte ends in binary 01, as POISON does. The masks leave those two bits alone. */
+ALWAYS_INLINE void next_stripe(word_vector *counters, word_vector stripe[STRIPE_VECTORS])
+{
+    const word_vector scrambled = *counters ^ (*counters >> 15);
+    stripe[0] = scrambled | (scrambled & 0x01010101U) << 1;
+    stripe[1] = stripe[0] ^ 0x6cb4d854U;
+    stripe[2] = stripe[0] ^ 0xd86c54b4U;
+    stripe[3] = stripe[0] ^ 0x94e83c78U;
+    *counters += VECTOR_WORDS * COUNTER_STRIDE;
+}
+
 uint8_t pattern_byte(uint32_t seed, size_t position)
 {
-    uint32_t counter = (uint32_t)(position / 4) * stride + seed;
-    uint32_t word = WORD_OF(counter);
-    return ((const uint8_t *)&word)[position % 4];
+    word_vector counters = COUNTERS_AT(seed, position);
+    word_vector stripe[STRIPE_VECTORS];
+    next_stripe(&counters, stripe);
+    return ((const uint8_t *)stripe)[position % STRIPE_BYTES];
+}
+
+/* How many of `bytes` lie in the stripe of `position`. */
+static size_t within_stripe(size_t bytes, size_t position)
+{
+    const size_t left = STRIPE_BYTES - position % STRIPE_BYTES;
+    return bytes < left ? bytes : left;
 }
 
 FOR_EACH_PROCESSOR static void fill(uint8_t *data, size_t bytes, uint32_t seed, size_t position)
 {
     word_vector counters = COUNTERS_AT(seed, position);
-    size_t done = 0;
-    for (; bytes - done >= VECTOR_BYTES; done += VECTOR_BYTES, counters += VECTOR_WORDS * stride) {
-        word_vector words = WORD_OF(counters);
-        memcpy(data + done, &words, VECTOR_BYTES);
+    word_vector edge[STRIPE_VECTORS];
+    size_t done = within_stripe(bytes, position);
+
+    next_stripe(&counters, edge);
+    memcpy(data, (const uint8_t *)edge + position % STRIPE_BYTES, done);
+    for (; bytes - done >= STRIPE_BYTES; done += STRIPE_BYTES) {
+        word_vector stripe[STRIPE_VECTORS];
+        next_stripe(&counters, stripe);
+        stripe_store(data + done, stripe);
     }
-    word_vector tail = WORD_OF(counters);
-    memcpy(data + done, &tail, bytes - done);
+    next_stripe(&counters, edge);
+    memcpy(data + done, edge, bytes - done);
 }
 
 FOR_EACH_PROCESSOR static bool differs(const uint8_t *data, size_t bytes, uint32_t seed,
                                        size_t position)
 {
     word_vector counters = COUNTERS_AT(seed, position);
+    word_vector edge[STRIPE_VECTORS];
     word_vector difference = {0};
+    size_t done = within_stripe(bytes, position);
 
-    const size_t whole = bytes - bytes % VECTOR_BYTES;
-    size_t done = 0;
-#pragma GCC unroll 4
-    for (; done < whole; done += VECTOR_BYTES, counters += VECTOR_WORDS * stride) {
-        word_vector found;
-        memcpy(&found, data + done, VECTOR_BYTES);
-        difference |= found ^ WORD_OF(counters);
+    next_stripe(&counters, edge);
+    if (memcmp(data, (const uint8_t *)edge + position % STRIPE_BYTES, done) != 0)
+        return true;
+    for (; bytes - done >= STRIPE_BYTES; done += STRIPE_BYTES) {
+        word_vector stripe[STRIPE_VECTORS];
+        next_stripe(&counters, stripe);
+        stripe_compare(data + done, stripe, &difference);
     }
-    word_vector tail = WORD_OF(counters);
-    uint32_t any = 0;
-    for (int i = 0; i < VECTOR_WORDS; i++)
-        any |= difference[i];
-    return any != 0 || memcmp(data + done, &tail, bytes - done) != 0;
+    next_stripe(&counters, edge);
+    return !vector_is_zero(&difference) || memcmp(data + done, edge, bytes - done) != 0;
 }
 
 void pattern_fill(uint8_t *data, size_t bytes, uint32_t seed, size_t position)

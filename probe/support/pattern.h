@@ -9,7 +9,7 @@
 
 uint32_t pattern_seed(uint32_t round, int sender, int receiver);
 
-/* `position` counts bytes from the start of the stream and is a multiple of 4. */
+/* `position` counts bytes from the start of the stream. */
 void pattern_fill(uint8_t *data, size_t bytes, uint32_t seed, size_t position);
 uint8_t pattern_byte(uint32_t seed, size_t position);
 

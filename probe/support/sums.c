@@ -4,13 +4,12 @@
 #include "support/pattern.h"
 #include "support/vector.h"
 
-#include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     WEIGHT_BITS = 6,
     WEIGHTS = 61,
-    CHUNK_ELEMENTS = 4096,
 };
 
 static uint32_t weight_of(const struct sum *sum, int rank)
@@ -27,105 +26,123 @@ static unsigned unused_bits(const struct sum *sum)
     return bits;
 }
 
-union bits {
-    double value;
-    uint64_t bits;
-};
+typedef int32_t half_vector __attribute__((vector_size(VECTOR_BYTES / 2)));
+typedef double real_vector __attribute__((vector_size(VECTOR_BYTES)));
 
+/* A term is the weight times a number: one from a counter, plus a step for each vector before. */
 struct terms {
-    uint32_t counter;
+    word_vector counters;
     unsigned shift;
     uint32_t weight;
-    double scale;
+    uint32_t step;
 };
 
-static const uint32_t stride = 0x9e3779b1U;
-
-static struct terms terms_from(const struct sum *sum, uint32_t weight, size_t first)
+/* `offset` is the start of a stripe. */
+static struct terms terms_from(const struct sum *sum, uint32_t weight, size_t offset)
 {
+    const uint32_t first = (uint32_t)(offset / STRIPE_BYTES) * VECTOR_WORDS;
+    const unsigned shift = unused_bits(sum);
     return (struct terms){
-        .counter = pattern_mix(sum->round) + (uint32_t)first * stride,
-        .shift = unused_bits(sum),
+        .counters = (LANES + first) * COUNTER_STRIDE + pattern_mix(sum->round),
+        .shift = shift,
         .weight = weight,
-        /* So that the low half of each double carries bits too; still exact. */
-        .scale = weight * (1 + 0x1p-20),
+        /* Three of these stay below the counter's range. */
+        .step = (UINT32_MAX >> shift) / 4 | 1,
     };
 }
 
-static inline uint32_t int_term(const struct terms *terms)
+ALWAYS_INLINE void next_stripe(struct terms *terms, size_t width,
+                               word_vector stripe[STRIPE_VECTORS])
 {
-    return (1 + (terms->counter >> terms->shift)) * terms->weight;
-}
-
-static inline double double_term(const struct terms *terms)
-{
-    return (int32_t)(1 + (terms->counter >> terms->shift)) * terms->scale;
-}
-
-FOR_EACH_PROCESSOR static void generate(struct terms terms, size_t width, size_t count, void *data)
-{
-    if (width == sizeof(int32_t))
-        for (size_t i = 0; i < count; i++, terms.counter += stride)
-            ((uint32_t *)data)[i] = int_term(&terms);
-    else
-        for (size_t i = 0; i < count; i++, terms.counter += stride)
-            ((double *)data)[i] = double_term(&terms);
-}
-
-FOR_EACH_PROCESSOR static bool differs(struct terms terms, size_t width, size_t count,
-                                       const void *data)
-{
-    uint32_t int_difference = 0;
-    uint64_t double_difference = 0;
+    const word_vector numbers = 1 + (terms->counters >> terms->shift);
+    terms->counters += VECTOR_WORDS * COUNTER_STRIDE;
 
     if (width == sizeof(int32_t)) {
-        for (size_t i = 0; i < count; i++, terms.counter += stride)
-            int_difference |= ((const uint32_t *)data)[i] ^ int_term(&terms);
-    } else {
-        for (size_t i = 0; i < count; i++, terms.counter += stride) {
-            const union bits expected = {.value = double_term(&terms)};
-            const union bits found = {.value = ((const double *)data)[i]};
-            double_difference |= found.bits ^ expected.bits;
-        }
+        stripe[0] = numbers * terms->weight;
+        for (uint32_t i = 1; i < STRIPE_VECTORS; i++)
+            stripe[i] = stripe[0] + i * terms->step * terms->weight;
+        return;
     }
-    return int_difference != 0 || double_difference != 0;
+    /* So that the low half of each double carries bits too; still exact. */
+    const double scale = terms->weight * (1 + 0x1p-20);
+    const half_vector half = {(int32_t)numbers[0], (int32_t)numbers[1], (int32_t)numbers[2],
+                              (int32_t)numbers[3]};
+    const real_vector reals = (real_vector){half[0], half[1], half[2], half[3]} * scale;
+    stripe[0] = (word_vector)reals;
+    for (uint32_t i = 1; i < STRIPE_VECTORS; i++)
+        stripe[i] = (word_vector)(reals + i * terms->step * scale);
 }
 
-static double element_at(const struct sum *sum, const void *data, size_t index)
+FOR_EACH_PROCESSOR static void generate(const struct terms *first, size_t width, size_t bytes,
+                                        uint8_t *data)
 {
-    return sum->element_bytes == sizeof(int32_t) ? ((const int32_t *)data)[index]
-                                                 : ((const double *)data)[index];
+    struct terms terms = *first;
+    word_vector tail[STRIPE_VECTORS];
+    size_t done = 0;
+
+    for (; bytes - done >= STRIPE_BYTES; done += STRIPE_BYTES) {
+        word_vector stripe[STRIPE_VECTORS];
+        next_stripe(&terms, width, stripe);
+        stripe_store(data + done, stripe);
+    }
+    next_stripe(&terms, width, tail);
+    memcpy(data + done, tail, bytes - done);
 }
 
-static char *verify(const struct sum *sum, uint32_t weight, const void *data)
+FOR_EACH_PROCESSOR static bool differs(const struct terms *first, size_t width, size_t bytes,
+                                       const uint8_t *data)
+{
+    struct terms terms = *first;
+    word_vector tail[STRIPE_VECTORS];
+    word_vector difference = {0};
+    size_t done = 0;
+
+    for (; bytes - done >= STRIPE_BYTES; done += STRIPE_BYTES) {
+        word_vector stripe[STRIPE_VECTORS];
+        next_stripe(&terms, width, stripe);
+        stripe_compare(data + done, stripe, &difference);
+    }
+    next_stripe(&terms, width, tail);
+    return !vector_is_zero(&difference) || memcmp(data + done, tail, bytes - done) != 0;
+}
+
+static double element_at(const struct sum *sum, const void *data)
+{
+    return sum->element_bytes == sizeof(int32_t) ? *(const int32_t *)data : *(const double *)data;
+}
+
+static char *verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
 {
     const size_t width = sum->element_bytes;
-    union {
-        uint32_t integer;
-        double real;
-    } expected = {0};
+    const size_t bytes = sum->count * width;
 
-    for (size_t first = 0; first < sum->count; first += CHUNK_ELEMENTS) {
-        size_t count = sum->count - first < CHUNK_ELEMENTS ? sum->count - first : CHUNK_ELEMENTS;
-        const uint8_t *found = (const uint8_t *)data + first * width;
-        if (!differs(terms_from(sum, weight, first), width, count, found))
+    for (size_t start = 0; start < bytes; start += BATCH_BYTES) {
+        const size_t batch = bytes - start < BATCH_BYTES ? bytes - start : BATCH_BYTES;
+        const struct terms terms = terms_from(sum, weight, start);
+        const uint8_t *found = data + start;
+        if (!differs(&terms, width, batch, found))
             continue;
-        /* A buffer that is still being written may look right again by the end of the chunk. */
-        for (const size_t last = first + count - 1;; first++, found += width) {
-            generate(terms_from(sum, weight, first), width, 1, &expected);
-            if (first == last || memcmp(found, &expected, width) != 0)
-                break;
-        }
-        return heap_format("offset %zu: expected %.17g, got %.17g%s", first * width,
-                           element_at(sum, &expected, 0), element_at(sum, found, 0),
-                           poison_first_wrong(found, width) == width ? " (never written)" : "");
+
+        uint8_t *expected = heap_zeroed(batch, 1);
+        size_t right = 0;
+        generate(&terms, width, batch, expected);
+        /* A buffer that is still being written may look right again by the end of the batch. */
+        while (right + width < batch && memcmp(found + right, expected + right, width) == 0)
+            right += width;
+        char *problem = heap_format(
+            "offset %zu: expected %.17g, got %.17g%s", start + right,
+            element_at(sum, expected + right), element_at(sum, found + right),
+            poison_first_wrong(found + right, width) == width ? " (never written)" : "");
+        free(expected);
+        return problem;
     }
     return NULL;
 }
 
 void sum_fill(const struct sum *sum, int rank, void *data)
 {
-    generate(terms_from(sum, weight_of(sum, rank), 0), sum->element_bytes, sum->count, data);
+    const struct terms terms = terms_from(sum, weight_of(sum, rank), 0);
+    generate(&terms, sum->element_bytes, sum->count * sum->element_bytes, data);
 }
 
 char *sum_verify_term(const struct sum *sum, int rank, const void *data)

@@ -1,13 +1,13 @@
 #include "support/watchdog.h"
 
 #include "protocol/clock.h"
+#include "support/helper_thread.h"
 #include "support/whereabouts.h"
 
-#include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
+
 #include <stdlib.h>
-#include <string.h>
+
 #include <sys/resource.h>
 #include <time.h>
 #include <unistd.h>
@@ -145,19 +145,7 @@ void watchdog_start(struct watchdog *watchdog, struct reporter *reporter, double
     watchdog->parent = getppid();
     watchdog_allow(watchdog, start_seconds);
 
-    /* The thread takes no signals: they are the MPI library's business. */
-    sigset_t all;
-    sigset_t before;
-    pthread_t thread;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, NULL, watch, watchdog);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error != 0) {
-        fprintf(stderr, "mpidoctor-probe: cannot start a thread: %s\n", strerror(error));
-        exit(EXIT_FAILURE);
-    }
-    pthread_detach(thread);
+    pthread_detach(helper_thread_start(watch, watchdog));
 }
 
 void watchdog_allow(struct watchdog *watchdog, double seconds)

@@ -19,7 +19,7 @@ static void stream_is_the_same_in_any_pieces_and_never_poison(void **state)
     unsigned seed = 1;
 
     for (uint32_t round = 0; round < 50; round++) {
-        size_t cut = 4 * (rand_r(&seed) % (bytes / 4));
+        size_t cut = rand_r(&seed) % bytes;
         uint32_t stream = pattern_seed(round, 3, 4);
         pattern_fill(data, cut, stream, 0);
         pattern_fill(data + cut, bytes - cut, stream, cut);
@@ -28,6 +28,32 @@ static void stream_is_the_same_in_any_pieces_and_never_poison(void **state)
         assert_true(pattern_first_wrong(data, bytes, pattern_seed(round + 1, 3, 4), 0) < 4);
         assert_true(pattern_first_wrong(data, bytes, pattern_seed(round, 4, 3), 0) < 4);
         assert_true(pattern_first_wrong(data, bytes, stream, 4096) < 4);
+    }
+}
+
+static void no_shift_of_a_stream_goes_unseen(void **state)
+{
+    const size_t bytes = 8192;
+    uint8_t *data = arena_zeroed(*state, bytes, 1);
+
+    pattern_fill(data, bytes, pattern_seed(1, 2, 3), 0);
+    for (size_t place = 0; place < 256; place += 4)
+        for (size_t from = place + 1; from + 4 <= bytes; from++)
+            assert_true(memcmp(data + place, data + from, 4) != 0);
+}
+
+static void no_two_terms_of_a_sum_nearby_are_equal(void **state)
+{
+    enum {
+        COUNT = 512
+    };
+    for (size_t width = 4; width <= 8; width *= 2) {
+        const struct sum sum = {.element_bytes = width, .count = COUNT, .round = 3, .ranks = 2};
+        uint8_t *data = arena_zeroed(*state, COUNT, width);
+        sum_fill(&sum, 0, data);
+        for (size_t a = 0; a < COUNT; a++)
+            for (size_t b = a + 1; b < COUNT; b++)
+                assert_true(memcmp(data + a * width, data + b * width, width) != 0);
     }
 }
 
@@ -116,6 +142,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(stream_is_the_same_in_any_pieces_and_never_poison),
+        TEST(no_shift_of_a_stream_goes_unseen),
+        TEST(no_two_terms_of_a_sum_nearby_are_equal),
         TEST(every_flipped_bit_of_a_layout_is_found),
         TEST(closed_form_sum_equals_adding_up),
         TEST(reduction_oracle_tells_signed_from_unsigned),
