@@ -108,18 +108,8 @@ void *side_start(const struct side *side)
 
 void side_fill(struct step *step, struct side *side)
 {
-    const struct layout *layout = &side->layout;
-    const int self = step->probe->team.rank;
-    size_t own_columns = 0;
-
-    for (size_t i = 0; i < layout->block_count; i++)
-        own_columns += layout->blocks[i].sender == self ? layout->blocks[i].columns : 0;
-    buffer_begin(side->buffer, layout_bytes(layout));
-    if (own_columns < layout->columns)
-        buffer_poison(side->buffer);
-    for (size_t i = 0; i < layout->block_count; i++)
-        if (layout->blocks[i].sender == self)
-            layout_fill(layout, &layout->blocks[i], side->buffer->host);
+    buffer_begin(side->buffer, layout_bytes(&side->layout));
+    layout_fill(&side->layout, step->probe->team.rank, side->buffer->host);
     step_hand_over(step, side->buffer);
 }
 

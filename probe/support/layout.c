@@ -3,6 +3,8 @@
 #include "support/heap.h"
 #include "support/pattern.h"
 
+#include <string.h>
+
 size_t layout_bytes(const struct layout *layout)
 {
     return layout->rows * layout->columns * layout->element_bytes;
@@ -13,11 +15,23 @@ static size_t run_offset(const struct layout *layout, const struct block *block,
     return (row * layout->columns + block->first_column) * layout->element_bytes;
 }
 
-void layout_fill(const struct layout *layout, const struct block *block, uint8_t *data)
+void layout_fill(const struct layout *layout, int sender, uint8_t *data)
 {
-    size_t run = block->columns * layout->element_bytes;
-    for (size_t row = 0; row < layout->rows; row++)
-        pattern_fill(data + run_offset(layout, block, row), run, block->seed, row * run);
+    size_t written = 0;
+
+    for (size_t row = 0; row < layout->rows; row++) {
+        for (size_t i = 0; i < layout->block_count; i++) {
+            const struct block *block = &layout->blocks[i];
+            if (block->sender != sender)
+                continue;
+            size_t start = run_offset(layout, block, row);
+            size_t run = block->columns * layout->element_bytes;
+            memset(data + written, POISON, start - written);
+            pattern_fill(data + start, run, block->seed, row * run);
+            written = start + run;
+        }
+    }
+    memset(data + written, POISON, layout_bytes(layout) - written);
 }
 
 static char *verify_gap(const uint8_t *data, size_t from, size_t to)

@@ -24,8 +24,8 @@ struct layout {
 
 size_t layout_bytes(const struct layout *layout);
 
-/* Writes one block's data, and leaves the rest alone. */
-void layout_fill(const struct layout *layout, const struct block *block, uint8_t *data);
+/* Writes the blocks of `sender`, and poisons the rest. */
+void layout_fill(const struct layout *layout, int sender, uint8_t *data);
 
 /* NULL when every block holds its data and every gap its poison; else a description, to free. */
 char *layout_verify(const struct layout *layout, const uint8_t *data);

@@ -62,16 +62,18 @@ static void every_flipped_bit_of_a_layout_is_found(void **state)
     struct block blocks[] = {
         {.first_column = 1, .columns = 9, .seed = 11, .sender = 1},
         {.first_column = 11, .columns = 0, .seed = 12, .sender = 2},
-        {.first_column = 12, .columns = 530, .seed = 13, .sender = 0},
+        {.first_column = 12, .columns = 530, .seed = 13, .sender = 1},
     };
     const struct layout layout = {
         .rows = 3, .columns = 544, .element_bytes = 4, .blocks = blocks, .block_count = 3};
     const size_t bytes = layout_bytes(&layout);
-    uint8_t *data = memset(arena_zeroed(*state, bytes, 1), POISON, bytes);
+    uint8_t *data = arena_zeroed(*state, bytes, 1);
 
+    layout_fill(&layout, 2, data);
+    assert_int_equal(poison_first_wrong(data, bytes), bytes);
     expect_problem(layout_verify(&layout, data), "offset 4, in rank 1's data");
-    for (size_t i = 0; i < 3; i++)
-        layout_fill(&layout, &blocks[i], data);
+    memset(data, 0, bytes);
+    layout_fill(&layout, 1, data);
     assert_null(layout_verify(&layout, data));
     for (size_t i = 0; i < bytes; i++) {
         data[i] ^= 1 << i % 8;

@@ -22,7 +22,7 @@ static void run_gpu_driver(struct step *step)
         return;
     }
     buffer_begin(buffer, step->bytes);
-    layout_fill(&layout, &block, buffer->host);
+    layout_fill(&layout, block.sender, buffer->host);
     step_hand_over(step, buffer);
     buffer_poison(buffer);
     step_take_back(step, buffer);
