@@ -1,11 +1,11 @@
 #include "measure/hosts.h"
 
 #include "base/text.h"
-#include "measure/world.h"
 
 #include <arpa/inet.h>
 #include <limits.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -81,9 +81,8 @@ static network_list networks_by(struct arena *arena, interface_list all, size_t 
     return networks;
 }
 
-struct inventory inventory_take(struct arena *arena, process_list processes)
+struct inventory inventory_take(struct arena *arena, process_groups groups)
 {
-    const process_groups groups = world_by_host(arena, processes);
     struct inventory inventory = {0};
     interface_list all = {0};
 
@@ -121,7 +120,6 @@ static void add_list(struct arena *arena, fact_list *facts, const char *name, st
 void inventory_add_facts(struct arena *arena, const struct inventory *inventory, network_list good,
                          fact_list *facts)
 {
-
     string_list names = {0};
     string_list devices = {0};
 
@@ -143,9 +141,8 @@ void inventory_add_facts(struct arena *arena, const struct inventory *inventory,
     add_list(arena, facts, FACT_NETWORK_GOOD_DEVICES, devices);
 }
 
-void hosts_add_shm_fact(struct arena *arena, process_list processes, fact_list *facts)
+void hosts_add_shm_fact(struct arena *arena, process_groups hosts, fact_list *facts)
 {
-    const process_groups hosts = world_by_host(arena, processes);
     unsigned long long least_kib = ULLONG_MAX;
     LIST_EACH (host, hosts) {
         LIST_EACH (process, *host) {

@@ -34,14 +34,14 @@ struct inventory {
     string_list duplicates; /* the names of interfaces such as docker0 */
 };
 
-struct inventory inventory_take(struct arena *arena, process_list processes);
+struct inventory inventory_take(struct arena *arena, process_groups groups);
 
 /* Adds what rules can ask about, and compute cures from. `good` are the networks that work. */
 void inventory_add_facts(struct arena *arena, const struct inventory *inventory, network_list good,
                          fact_list *facts);
 
 /* The free space in /dev/shm, on the host where a rank has least. */
-void hosts_add_shm_fact(struct arena *arena, process_list processes, fact_list *facts);
+void hosts_add_shm_fact(struct arena *arena, process_groups hosts, fact_list *facts);
 
 /* One piece of evidence for all that differs; its `detail` is NULL when the hosts are alike. */
 struct evidence inventory_differences(struct arena *arena, const struct inventory *inventory);

@@ -6,11 +6,11 @@
 #include "measure/blame.h"
 #include "measure/hosts.h"
 #include "measure/pairs.h"
-#include "measure/world.h"
 
 static void inspect_hosts(struct inspection *inspection)
 {
-    const struct inventory inventory = inventory_take(inspection->arena, inspection->processes);
+    const struct inventory inventory =
+        inventory_take(inspection->arena, inspection->transcript->hosts);
     inspection_skip_unless(inspection, inventory.hosts.count > 1,
                            "fewer than two hosts described themselves");
     if (inventory.hosts.count > 1)
@@ -37,10 +37,10 @@ static void inspect_binding(struct inspection *inspection)
 {
     if (!inspection_sees_binding(inspection))
         return;
-    const process_groups hosts = world_by_host(inspection->arena, inspection->processes);
+
     bool known = false;
 
-    LIST_EACH (host, hosts) {
+    LIST_EACH (host, inspection->transcript->hosts) {
         LIST_EACH (each, *host) {
             const struct process *process = *each;
             if (process->cores <= 0 || process->host_cores <= 0)
@@ -63,7 +63,7 @@ static void inspect_binding(struct inspection *inspection)
 /* The first suspicion. The diagnosis measures again before it says so. */
 static void inspect_pair_speeds(struct inspection *inspection)
 {
-    struct link_map *measured = pairs_map(inspection->transcript, inspection->expectation->level);
+    struct link_map *measured = inspection->pairs;
     const bool comparable = measured && measured->hosts.count > 2;
     inspection_skip_unless(inspection, comparable,
                            measured ? "needs three hosts" : "pairs did not run");

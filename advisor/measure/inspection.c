@@ -39,12 +39,13 @@ static void run_if_listed(struct inspection *inspection, const struct inspector 
 }
 
 void inspect(const struct transcript *transcript, const struct expectation *expectation,
-             struct outcome *outcome)
+             struct link_map *pairs, struct outcome *outcome)
 {
     struct inspection inspection = {.arena = transcript->arena,
                                     .transcript = transcript,
                                     .expectation = expectation,
                                     .processes = transcript->processes,
+                                    .pairs = pairs,
                                     .outcome = outcome,
                                     .evidence = {.symptom = SYMPTOM_ERROR}};
     run_if_listed(&inspection, gpu_inspectors);

@@ -5,4 +5,4 @@
 
 /* `outcome` is as the probe left it: a pass if the ranks had what the check needs, else a skip. */
 void inspect(const struct transcript *transcript, const struct expectation *expectation,
-             struct outcome *outcome);
+             struct link_map *pairs, struct outcome *outcome);

@@ -8,6 +8,7 @@ struct inspection {
     const struct transcript *transcript;
     const struct expectation *expectation;
     process_list processes;
+    struct link_map *pairs; /* NULL unless they ran */
     struct outcome *outcome;
     struct evidence evidence; /* the check fails once this has a detail */
 };

@@ -173,6 +173,7 @@ static void judge_culprit(const struct transcript *transcript,
 static void judge_items(const struct transcript *transcript, const struct expectation *expectation,
                         struct outcome *outcomes)
 {
+    struct link_map *pairs = pairs_map(transcript, expectation->level);
     /* Nothing passes without an end record from every rank. */
     const size_t size = world_size(transcript->processes);
     for (size_t i = 0; size > 0 && i < transcript->item_count; i++) {
@@ -181,9 +182,9 @@ static void judge_items(const struct transcript *transcript, const struct expect
         else if (transcript->items[i].skipped && outcomes[i].reason)
             outcomes[i].status = STATUS_SKIP;
         if (outcomes[i].check == catalogue_pairs())
-            outcomes[i].links = pairs_map(transcript, expectation->level);
+            outcomes[i].links = pairs;
         if (outcomes[i].status != STATUS_NOT_RUN)
-            inspect(transcript, expectation, &outcomes[i]);
+            inspect(transcript, expectation, pairs, &outcomes[i]);
     }
 }
 
@@ -205,7 +206,7 @@ static string_list find_absent_hosts(const struct transcript *transcript,
 struct judgement judge_launch(struct transcript *transcript, struct process_end end,
                               const struct expectation *expectation)
 {
-    hosts_add_shm_fact(transcript->arena, transcript->processes, &transcript->facts);
+    hosts_add_shm_fact(transcript->arena, transcript->hosts, &transcript->facts);
     struct judgement judgement = {.facts = transcript->facts,
                                   .obstacle = find_obstacle(transcript, end, expectation),
                                   .processes = transcript->processes,

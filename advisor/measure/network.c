@@ -13,7 +13,7 @@ static const struct link_map *try_pairs_alone(struct lab *lab, settings under,
                                               process_list processes)
 {
     struct arena *arena = lab->arena;
-    const process_list leaders = pairs_leaders(arena, processes);
+    const process_list leaders = pairs_leaders(arena, world_by_host(arena, processes));
     struct plan_item items[] = {{.check = catalogue_launch()},
                                 {.check = catalogue_pairs()},
                                 {.check = catalogue_finalize()}};
@@ -127,7 +127,8 @@ static void inquire(struct lab *lab, settings under, const struct judgement *jud
     if (evidence->phase == PHASE_LAUNCH || judgement->started_nothing ||
         judgement->absent_hosts.count > 0)
         knock(lab, judgement->absent_hosts, evidence);
-    const struct inventory inventory = inventory_take(arena, hear_hosts(lab, judgement, evidence));
+    const struct inventory inventory =
+        inventory_take(arena, world_by_host(arena, hear_hosts(lab, judgement, evidence)));
     if (evidence->phase != PHASE_LAUNCH && !inquiry->without_mpi && inventory.hosts.count > 1) {
         if (evidence->phase == PHASE_FIRST_MESSAGES)
             by_mpi = try_pairs_alone(lab, under, judgement->processes);

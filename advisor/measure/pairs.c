@@ -1,7 +1,7 @@
 #include "measure/pairs.h"
 
 #include "base/text.h"
-#include "measure/world.h"
+
 #include "protocol/rounds.h"
 
 #include <math.h>
@@ -15,9 +15,8 @@ static int by_rank(const void *left, const void *right)
     return (*(struct process *const *)left)->rank - (*(struct process *const *)right)->rank;
 }
 
-process_list pairs_leaders(struct arena *arena, process_list processes)
+process_list pairs_leaders(struct arena *arena, process_groups hosts)
 {
-    process_groups hosts = world_by_host(arena, processes);
     process_list leaders = {0};
     LIST_EACH (host, hosts)
         LIST_ADD(arena, leaders, host->items[0]);
@@ -53,7 +52,7 @@ struct link_map *pairs_map(const struct transcript *transcript, enum level level
     struct arena *arena = transcript->arena;
     if (transcript->pair_summaries == 0)
         return NULL;
-    const process_list leaders = pairs_leaders(arena, transcript->processes);
+    const process_list leaders = pairs_leaders(arena, transcript->hosts);
     string_list hosts = {0};
     LIST_EACH (leader, leaders)
         LIST_ADD(arena, hosts, (*leader)->host);

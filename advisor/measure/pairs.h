@@ -5,7 +5,7 @@
 #include "measure/transcript.h"
 
 /* The first rank of each host, in the order of ranks, which is how the probe numbers hosts. */
-process_list pairs_leaders(struct arena *arena, process_list processes);
+process_list pairs_leaders(struct arena *arena, process_groups hosts);
 
 /* NULL when no host got through its rounds. */
 struct link_map *pairs_map(const struct transcript *transcript, enum level level);

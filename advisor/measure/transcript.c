@@ -1,12 +1,11 @@
 #include "measure/transcript.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "measure/transcript_record.h"
+#include "measure/world.h"
 #include "protocol/clock.h"
 #include "protocol/hash.h"
-#include "stack/hostlist.h"
 
-#include <limits.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -15,11 +14,8 @@
 enum {
     MOST_NOISE_LINES = 200,
     LONGEST_NOISE_LINE = 400,
-    LONGEST_DETAIL = 600,
-    LONGEST_NAME = 300,
     SHORTCUTS_FROM_PROCESSES = 4096,
     SHORTCUT_COUNT = 1 << 20,
-    MOST_PROCESSES = 1 << 20,
     MOST_EVENTS_PER_PROCESS = 1 << 18,
     MOST_EVENTS = 1 << 26,
     MOST_FACTS = 1000,
@@ -32,236 +28,6 @@ enum {
 
 /* A longer silence is taken for a suspended job, and does not count against the item. */
 #define LONGEST_PAUSE_SECONDS 60.0
-
-static const char *text_of(struct transcript *transcript, const cJSON *event, const char *key)
-{
-    const char *text = json_text(event, key);
-    size_t longest = strcmp(key, KEY_DETAIL) == 0 ? LONGEST_DETAIL : LONGEST_NAME;
-    return text ? text_printable(transcript->arena, text, longest) : NULL;
-}
-
-static size_t size_of(const cJSON *event, const char *key)
-{
-    long long number = json_count(event, key);
-    return number < 0 ? 0 : (size_t)number;
-}
-
-static int int_of(const cJSON *event, const char *key)
-{
-    long long number = json_count(event, key);
-    return number > INT_MAX ? -1 : (int)number;
-}
-
-/* A traced launch names the same variant in step after step, on every rank. */
-static const char *variant_of(struct transcript *transcript, const cJSON *event)
-{
-    if (!text_equal(json_text(event, KEY_VARIANT), transcript->last_variant))
-        transcript->last_variant = text_of(transcript, event, KEY_VARIANT);
-    return transcript->last_variant;
-}
-
-static struct position position_of(struct transcript *transcript, const cJSON *event)
-{
-    struct position position = {.item = size_of(event, KEY_ITEM),
-                                .round = size_of(event, KEY_ROUND),
-                                .variant = variant_of(transcript, event)};
-    if (position.variant) {
-        position.bytes = size_of(event, KEY_BYTES);
-        position.unit = size_of(event, KEY_UNIT);
-        position.call = text_of(transcript, event, KEY_CALL);
-    }
-    return position;
-}
-
-static void on_hello(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    process->host = text_of(transcript, event, KEY_HOST);
-    process->build = text_of(transcript, event, KEY_BUILD);
-    process->launch_rank = int_of(event, KEY_LAUNCH_RANK);
-    if (size_of(event, KEY_LAUNCH_SIZE) <= MOST_PROCESSES)
-        transcript->launch_size = size_of(event, KEY_LAUNCH_SIZE);
-}
-
-static void on_host(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    static const char *const traits[] = {TRAIT_MPI,         TRAIT_UCX,        TRAIT_DRIVER,
-                                         TRAIT_NCCL,        TRAIT_INTERFACES, TRAIT_RDMA_PORTS,
-                                         TRAIT_MEMLOCK_KIB, TRAIT_SHM_KIB,    TRAIT_SHM_FREE_KIB};
-    for (size_t i = 0; i < sizeof traits / sizeof traits[0]; i++) {
-        const char *value = json_text(event, traits[i]);
-        if (value && !facts_get(process->traits, traits[i]))
-            LIST_ADD(transcript->arena, process->traits,
-                     (struct fact){traits[i], text_printable(transcript->arena, value, PIPE_BUF)});
-    }
-}
-
-static void on_setting(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    struct fact setting = {.name = text_of(transcript, event, KEY_NAME),
-                           .value = arena_copy(transcript->arena, json_text(event, KEY_VALUE))};
-    if (setting.name)
-        LIST_ADD(transcript->arena, process->settings, setting);
-}
-
-static void on_gpu(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    transcript->gpus_opened += !process->gpu.opened;
-    process->gpu = (struct process_gpu){
-        .opened = true,
-        .uuid = text_of(transcript, event, KEY_UUID),
-        .visible_count = int_of(event, KEY_VISIBLE),
-        .physical_count = int_of(event, KEY_PHYSICAL),
-        .visible_list = arena_copy(transcript->arena, json_text(event, KEY_VISIBLE_LIST)),
-        .driver_version = text_of(transcript, event, KEY_DRIVER),
-        .runtime_version = text_of(transcript, event, KEY_RUNTIME),
-    };
-    transcript->gpu_untestable |= size_of(event, KEY_UNTESTABLE) != 0;
-}
-
-static void on_joined(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    process->rank = int_of(event, KEY_RANK);
-    process->world_size = int_of(event, KEY_SIZE);
-    process->library = text_of(transcript, event, KEY_LIBRARY);
-    process->cpus = text_of(transcript, event, KEY_CPUS);
-    process->numa_nodes = text_of(transcript, event, KEY_NUMA);
-    process->cores = int_of(event, KEY_CORES);
-    process->core_list = text_of(transcript, event, KEY_CORE_LIST);
-    process->host_cores = int_of(event, KEY_HOST_CORES);
-    process->threads = int_of(event, KEY_THREADS);
-    process->stall.reported = false;
-    process->gpu.near_cpus = text_of(transcript, event, KEY_GPU_CPUS);
-    process->gpu.far_from_cpus = size_of(event, KEY_FAR_FROM_CPUS) != 0;
-    process->gpu.far_from_adapters = size_of(event, KEY_FAR_FROM_ADAPTERS) != 0;
-}
-
-static void on_facts(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    const cJSON *member = NULL;
-    (void)process;
-    cJSON_ArrayForEach (member, event)
-        if (cJSON_IsString(member) && fact_is_known(member->string))
-            facts_add(transcript->arena, &transcript->facts, member->string, member->valuestring);
-}
-
-static void on_begin(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    (void)process;
-    if (size_of(event, KEY_ITEM) <= transcript->current_item)
-        return;
-    transcript->current_item = size_of(event, KEY_ITEM);
-    transcript->item_seconds = 0;
-}
-
-static void on_step(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    process->last_step = position_of(transcript, event);
-}
-
-static void on_passed(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    struct position position = position_of(transcript, event);
-    struct outcome *outcome = &transcript->items[position.item].outcome;
-    (void)process;
-    LIST_ADD(transcript->arena, outcome->passed,
-             (struct passed_step){.variant = position.variant, .bytes = position.bytes});
-}
-
-static void on_stall(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    process->stall = (struct stall){.reported = true,
-                                    .position = position_of(transcript, event),
-                                    .state = text_of(transcript, event, KEY_STATE),
-                                    .waiting = size_of(event, KEY_WAITING) != 0};
-}
-
-/* A start that is busy again is not stalled. Later beats come whether there is progress or not. */
-static void on_beat(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    (void)transcript;
-    process->stall.reported &= size_of(event, KEY_ITEM) > 0;
-}
-
-static void on_link(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    const char *symptom = json_text(event, KEY_SYMPTOM);
-    struct link_report report = {.peer = size_of(event, KEY_PEER),
-                                 .bytes = size_of(event, KEY_BYTES),
-                                 .symptom = symptom_from_name(symptom ? symptom : ""),
-                                 .detail = text_of(transcript, event, KEY_DETAIL)};
-    transcript->link_stalled |= report.symptom == SYMPTOM_HANG;
-    if (process->bad_links.count < MOST_HOSTS)
-        LIST_ADD(transcript->arena, process->bad_links, report);
-}
-
-static void on_pairs(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    transcript->pair_summaries++;
-    process->speed =
-        (struct host_speed){.median = (double)size_of(event, KEY_BYTES_PER_SECOND),
-                            .slowest = (double)size_of(event, KEY_SLOWEST_BYTES_PER_SECOND),
-                            .slowest_peer = size_of(event, KEY_PEER)};
-}
-
-static void on_fault(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    const char *symptom = json_text(event, KEY_SYMPTOM);
-    if (!symptom || symptom_from_name(symptom) == SYMPTOM_COUNT)
-        return;
-    struct fault_report report = {
-        .process = process,
-        .position = position_of(transcript, event),
-        .symptom = symptom_from_name(symptom),
-        .detail = text_of(transcript, event, KEY_DETAIL),
-        .signal = int_of(event, KEY_SIGNAL),
-    };
-    if (report.symptom == SYMPTOM_HANG &&
-        (!process->stall.reported || process->stall.position.round != report.position.round))
-        on_stall(transcript, process, event);
-    /* Ranks that stall end themselves, which can make their peers crash. */
-    if (transcript->stalled && report.symptom != SYMPTOM_HANG)
-        return;
-    transcript->stalled |= report.symptom == SYMPTOM_HANG;
-    LIST_ADD(transcript->arena, transcript->faults, report);
-    transcript->doomed |= report.symptom == SYMPTOM_CRASH || report.symptom == SYMPTOM_HANG;
-}
-
-static void on_done(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    size_t item = size_of(event, KEY_ITEM);
-    struct item_record *record = &transcript->items[item];
-    const char *status = json_text(event, KEY_STATUS);
-
-    /* A line that the launcher repeats must not count for a second rank. */
-    if (item < process->next_item)
-        return;
-    process->next_item = item + 1;
-    process->stall.reported = false;
-    record->passed_ranks += text_equal(status, DONE_PASS);
-    record->skipped |= text_equal(status, DONE_SKIP);
-    if (record->skipped && !record->outcome.reason)
-        record->outcome.reason = text_of(transcript, event, KEY_REASON);
-    if (process->rank != 0)
-        return;
-    record->outcome.slowest_seconds = (double)size_of(event, KEY_SLOWEST_MS) / 1000;
-    record->outcome.coverage = (struct coverage){
-        .steps = size_of(event, KEY_STEPS),
-        .largest_bytes = size_of(event, KEY_BYTES),
-        .world_bytes = size_of(event, KEY_WORLD_BYTES),
-        .group_ranks = size_of(event, KEY_GROUP),
-    };
-}
-
-static void on_speed(struct transcript *transcript, struct process *process, const cJSON *event)
-{
-    struct outcome *outcome = &transcript->items[size_of(event, KEY_ITEM)].outcome;
-    bool staged = json_count(event, KEY_STAGED) > 0;
-    (void)process;
-    *(staged ? &outcome->staged_speed : &outcome->speed) = (struct speed){
-        .latency_seconds = (double)size_of(event, KEY_LATENCY_NS) / 1e9,
-        .bytes_per_second = (double)size_of(event, KEY_BYTES_PER_SECOND),
-    };
-}
 
 static int by_id(const void *left, const void *right)
 {
@@ -335,37 +101,20 @@ static void count_event(struct transcript *transcript, struct process *process)
 
 static void add_event(struct transcript *transcript, const cJSON *event)
 {
-    static const struct {
-        const char *name;
-        void (*take)(struct transcript *transcript, struct process *process, const cJSON *event);
-    } handlers[] = {
-        {EVENT_DONE, on_done},     {EVENT_STEP, on_step},       {EVENT_PASSED, on_passed},
-        {EVENT_HELLO, on_hello},   {EVENT_SETTING, on_setting}, {EVENT_GPU, on_gpu},
-        {EVENT_JOINED, on_joined}, {EVENT_FACTS, on_facts},     {EVENT_BEGIN, on_begin},
-        {EVENT_FAULT, on_fault},   {EVENT_SPEED, on_speed},     {EVENT_HOST, on_host},
-        {EVENT_STALL, on_stall},   {EVENT_BEAT, on_beat},       {EVENT_LINK, on_link},
-        {EVENT_PAIRS, on_pairs},
-    };
     const char *id = json_text(event, KEY_PROCESS);
-    const char *name = json_text(event, KEY_EVENT);
-    if (!id || transcript->excess || size_of(event, KEY_ITEM) >= transcript->item_count)
+    if (!id || transcript->excess || event_size(event, KEY_ITEM) >= transcript->item_count)
         return;
     struct process *process = process_named(transcript, id);
     if (!process)
         return;
 
-    transcript->news += !text_equal(name, EVENT_STALL);
+    transcript->news += !text_equal(json_text(event, KEY_EVENT), EVENT_STALL);
     transcript->queued = false;
     count_event(transcript, process);
-    const size_t sequence = size_of(event, KEY_SEQUENCE);
+    const size_t sequence = event_size(event, KEY_SEQUENCE);
     if (sequence >= process->events_sent)
         process->events_sent = sequence + 1;
-    for (size_t i = 0; i < sizeof handlers / sizeof handlers[0]; i++) {
-        if (text_equal(name, handlers[i].name)) {
-            handlers[i].take(transcript, process, event);
-            break;
-        }
-    }
+    transcript_record(transcript, process, event);
     if (transcript->listener.take)
         transcript->listener.take(transcript->listener.context, process, event);
 }
@@ -427,4 +176,5 @@ void transcript_end(struct transcript *transcript)
     scanner_end(&transcript->scanner);
     tdestroy(transcript->process_tree, keep_in_arena);
     transcript->process_tree = NULL;
+    transcript->hosts = world_by_host(transcript->arena, transcript->processes);
 }

@@ -73,6 +73,7 @@ struct process {
 };
 
 typedef LIST(struct process *) process_list;
+typedef LIST(process_list) process_groups;
 
 struct fault_report {
     const struct process *process;
@@ -101,6 +102,7 @@ struct transcript {
     void *process_tree;
     struct process **shortcuts; /* into the tree, by a hash of the id */
     process_list processes;
+    process_groups hosts; /* the same, by world_by_host; set by transcript_end */
     struct item_record *items;
     size_t item_count;
     size_t current_item;

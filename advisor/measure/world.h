@@ -18,8 +18,6 @@ size_t world_size(process_list processes);
 /* Sorted, each once. */
 string_list world_hosts(struct arena *arena, process_list processes);
 
-typedef LIST(process_list) process_groups;
-
 /* The processes of each host, in the order of their ranks. */
 process_groups world_by_host(struct arena *arena, process_list processes);
 

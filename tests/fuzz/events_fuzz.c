@@ -95,6 +95,6 @@ void fuzz_one(struct arena *arena, const char *text, size_t bytes)
     judge(&transcript, items, (struct process_end){.how = PROCESS_EXITED});
     judge(&transcript, items, (struct process_end){.how = PROCESS_EXITED, .code = 1});
     judge(&transcript, items, (struct process_end){.how = PROCESS_OVERDUE});
-    const struct inventory inventory = inventory_take(arena, transcript.processes);
+    const struct inventory inventory = inventory_take(arena, transcript.hosts);
     inventory_add_facts(arena, &inventory, inventory.shared, &transcript.facts);
 }

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "measure/hosts.h"
 #include "measure/pairs.h"
+#include "measure/world.h"
 #include "protocol/rounds.h"
 #include "stack/allocation.h"
 #include "stack/forwarding.h"
@@ -146,7 +147,7 @@ static struct inventory inventory_of(struct arena *arena, const char *trait, con
         LIST_ADD(arena, process->traits, (struct fact){trait, *value});
         LIST_ADD(arena, processes, process);
     }
-    return inventory_take(arena, processes);
+    return inventory_take(arena, world_by_host(arena, processes));
 }
 
 static const char *differences(struct arena *arena, const char *trait, const char *values)
