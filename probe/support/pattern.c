@@ -40,7 +40,8 @@ static size_t within_stripe(size_t bytes, size_t position)
     return bytes < left ? bytes : left;
 }
 
-FOR_EACH_PROCESSOR static void fill(uint8_t *data, size_t bytes, uint32_t seed, size_t position)
+FOR_EACH_PROCESSOR static void write_stream(uint8_t *data, size_t bytes, uint32_t seed,
+                                            size_t position)
 {
     word_vector counters = COUNTERS_AT(seed, position);
     word_vector edge[STRIPE_VECTORS];
@@ -57,8 +58,8 @@ FOR_EACH_PROCESSOR static void fill(uint8_t *data, size_t bytes, uint32_t seed, 
     memcpy(data + done, edge, bytes - done);
 }
 
-FOR_EACH_PROCESSOR static bool differs(const uint8_t *data, size_t bytes, uint32_t seed,
-                                       size_t position)
+FOR_EACH_PROCESSOR static bool stream_differs(const uint8_t *data, size_t bytes, uint32_t seed,
+                                              size_t position)
 {
     word_vector counters = COUNTERS_AT(seed, position);
     word_vector edge[STRIPE_VECTORS];
@@ -79,14 +80,14 @@ FOR_EACH_PROCESSOR static bool differs(const uint8_t *data, size_t bytes, uint32
 
 void pattern_fill(uint8_t *data, size_t bytes, uint32_t seed, size_t position)
 {
-    fill(data, bytes, seed, position);
+    write_stream(data, bytes, seed, position);
 }
 
 size_t pattern_first_wrong(const uint8_t *data, size_t bytes, uint32_t seed, size_t position)
 {
     for (size_t right = 0; right < bytes; right += BATCH_BYTES) {
         size_t batch = bytes - right < BATCH_BYTES ? bytes - right : BATCH_BYTES;
-        if (!differs(data + right, batch, seed, position + right))
+        if (!stream_differs(data + right, batch, seed, position + right))
             continue;
         /* A buffer that is still being written may look right again by the end of the batch. */
         for (const size_t last = right + batch - 1; right < last; right++)

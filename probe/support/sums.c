@@ -73,8 +73,8 @@ ALWAYS_INLINE void next_stripe(struct terms *terms, size_t width,
         stripe[i] = (word_vector)(reals + i * terms->step * scale);
 }
 
-FOR_EACH_PROCESSOR static void generate(const struct terms *first, size_t width, size_t bytes,
-                                        uint8_t *data)
+FOR_EACH_PROCESSOR static void write_terms(const struct terms *first, size_t width, size_t bytes,
+                                           uint8_t *data)
 {
     struct terms terms = *first;
     word_vector tail[STRIPE_VECTORS];
@@ -89,8 +89,8 @@ FOR_EACH_PROCESSOR static void generate(const struct terms *first, size_t width,
     memcpy(data + done, tail, bytes - done);
 }
 
-FOR_EACH_PROCESSOR static bool differs(const struct terms *first, size_t width, size_t bytes,
-                                       const uint8_t *data)
+FOR_EACH_PROCESSOR static bool terms_differ(const struct terms *first, size_t width, size_t bytes,
+                                            const uint8_t *data)
 {
     struct terms terms = *first;
     word_vector tail[STRIPE_VECTORS];
@@ -120,12 +120,12 @@ static char *verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
         const size_t batch = bytes - start < BATCH_BYTES ? bytes - start : BATCH_BYTES;
         const struct terms terms = terms_from(sum, weight, start);
         const uint8_t *found = data + start;
-        if (!differs(&terms, width, batch, found))
+        if (!terms_differ(&terms, width, batch, found))
             continue;
 
         uint8_t *expected = heap_zeroed(batch, 1);
         size_t right = 0;
-        generate(&terms, width, batch, expected);
+        write_terms(&terms, width, batch, expected);
         /* A buffer that is still being written may look right again by the end of the batch. */
         while (right + width < batch && memcmp(found + right, expected + right, width) == 0)
             right += width;
@@ -142,7 +142,7 @@ static char *verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
 void sum_fill(const struct sum *sum, int rank, void *data)
 {
     const struct terms terms = terms_from(sum, weight_of(sum, rank), 0);
-    generate(&terms, sum->element_bytes, sum->count * sum->element_bytes, data);
+    write_terms(&terms, sum->element_bytes, sum->count * sum->element_bytes, data);
 }
 
 char *sum_verify_term(const struct sum *sum, int rank, const void *data)

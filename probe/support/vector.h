@@ -59,7 +59,7 @@ ALWAYS_INLINE bool vector_is_zero(const word_vector *words)
     return any == 0;
 }
 
-/* On x86-64 the loader picks among two builds of the function. */
+/* On x86-64 the loader picks among two builds. Clang 14 exports the name, so keep it unique. */
 #if defined(__x86_64__) && defined(__GLIBC__)
 #define FOR_EACH_PROCESSOR __attribute__((target_clones("avx2", "default")))
 #else
