@@ -39,6 +39,7 @@ static void investigate(struct examination *examination, struct finding *finding
         if ((*fault)->check->flags & CHECK_MIXTURE)
             fault_count(lab, *fault, finding->seen_under);
     }
+    finding_match_shrunk_case(examination, finding);
     cure_finding(examination, finding);
     /* Only now is the rule settled, and with it whether there is an exact size to find. */
     if (!finding->rule->threshold_varies)

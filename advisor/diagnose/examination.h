@@ -46,6 +46,8 @@ bool failure_is_minor(const struct rule *rule, const struct check_info *check,
                       const struct evidence *evidence);
 void findings_add_failures(struct examination *examination, const struct outcome *outcome,
                            settings seen_under);
+/* A generated case is shrunk after it was sorted, and may then fit another rule. */
+void finding_match_shrunk_case(const struct examination *examination, struct finding *finding);
 /* For a fault that showed only under a cure for another, and was cured with it. */
 void findings_add_cured(struct examination *examination, const struct setback *setback,
                         struct attempt attempt, settings seen_under);

@@ -1,6 +1,7 @@
 #include "diagnose/examination.h"
 
 #include "base/text.h"
+#include "support/datatypes/type_case.h"
 
 #include <string.h>
 
@@ -84,6 +85,18 @@ void findings_add_failures(struct examination *examination, const struct outcome
             finding->seen_under = seen_under;
         add_fault(examination->arena, finding, outcome->check, evidence);
     }
+}
+
+void finding_match_shrunk_case(const struct examination *examination, struct finding *finding)
+{
+    if (finding->faults.count == 0 ||
+        !text_equal(finding->faults.items[0]->check->id, TYPE_CASE_CHECK))
+        return;
+    const struct fault *fault = finding->faults.items[0];
+    const struct situation situation = situation_of(examination, fault->check, &fault->evidence);
+    /* `first_rule` stays, as later runs of the whole plan meet the unshrunk case again. */
+    if (fault->reproduced)
+        finding->rule = rule_for(examination->db, &situation, NULL);
 }
 
 void findings_add_cured(struct examination *examination, const struct setback *setback,

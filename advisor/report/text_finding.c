@@ -4,10 +4,13 @@
 #include "measure/capability.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     MOST_NAMES = 6,
     MOST_OUTPUT_LINES = 4,
+    MOST_OTHER_CASES = 3,
+    LONGEST_CASE_NAME = 60,
 };
 
 static const char *symptom_in_words(enum symptom symptom)
@@ -88,6 +91,16 @@ static const char *describe_blame(struct arena *arena, const struct evidence *ev
                         text_join_some(arena, evidence->hosts, MOST_NAMES));
 }
 
+/* The names of generated cases are not shrunk, and would fill lines with nothing to read. */
+static const char *name_other_cases(struct arena *arena, string_list names)
+{
+    LIST_EACH (name, names)
+        if (strlen(*name) > LONGEST_CASE_NAME)
+            return arena_format(arena, "%zu other case%s; --json has the name%s", names.count,
+                                names.count == 1 ? "" : "s", names.count == 1 ? "" : "s");
+    return names.count ? text_join_some(arena, names, MOST_OTHER_CASES) : NULL;
+}
+
 static void print_evidence(const struct page *page, const struct fault *fault)
 {
     struct arena *arena = page->arena;
@@ -97,8 +110,7 @@ static void print_evidence(const struct page *page, const struct fault *fault)
               evidence->variant && !evidence->links
                   ? arena_format(arena, "%s (case %s)", evidence->detail, evidence->variant)
                   : evidence->detail);
-    if (fault->other_variants.count > 0)
-        page_line(page, "also", text_join_some(arena, fault->other_variants, 3));
+    page_line(page, "also", name_other_cases(arena, fault->other_variants));
     page_line(page, "ranks", describe_blame(arena, evidence));
     if (evidence->waiting_ranks.count > 0)
         page_line(

@@ -53,11 +53,14 @@ test_programs_for_the_other_calls_pass_on_a_sound_stack() {
     done
 }
 
-test_crash_is_shrunk() {
+test_crash_is_shrunk_and_then_matched() {
     use_openmpi_that_ends_at_once
+    site_rule of-the-first-case 'priority: 90, when: {checks: ["datatypes.*"], variants: ["*double*"]}'
+    site_rule of-the-smallest 'priority: 80, when: {checks: ["datatypes.*"], variants: ["send/1/char/*"]}'
     inject recv crash TYPES=subarray RANK=1
     expect_verdict broken --only datatypes
     expect_smallest_subarray crash
+    expect_json '[.findings[].fault] == ["of-the-smallest"]'
 }
 
 test_mpich_agrees_with_the_oracle() {

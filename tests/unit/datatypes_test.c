@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "report/text_finding.h"
 #include "support/datatypes/generator.h"
 #include "support/datatypes/shrink.h"
 #include "support/datatypes/transfer.h"
@@ -336,6 +337,29 @@ static void failures_shrink_to_their_cause(void **state)
     assert_in_range(crashes, 1, 8);
 }
 
+static const char *report_with_other_case(struct arena *arena, const char *name)
+{
+    struct fault fault = {.check = catalogue_find(TYPE_CASE_CHECK),
+                          .evidence.detail = "wrong",
+                          .other_variants = {.items = &name, .count = 1}};
+    const struct finding finding = {.rule = &(struct rule){.summary = "a cause"},
+                                    .faults = {.items = (struct fault *[]){&fault}, .count = 1}};
+    struct draft draft;
+
+    draft_open(&draft);
+    finding_print(&(struct page){.arena = arena, .out = draft.out}, &finding, &(struct lab){0});
+    return draft_close(arena, &draft);
+}
+
+static void the_text_report_counts_cases_with_long_names(void **state)
+{
+    const char *text = report_with_other_case(*state, fixed_type_cases[4]);
+    assert_non_null(strstr(text, "also   1 other case;"));
+    assert_null(strstr(text, "resized"));
+    assert_non_null(
+        strstr(report_with_other_case(*state, "send/1/int/int"), "also   send/1/int/int\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -346,6 +370,7 @@ int main(void)
         TEST(erroneous_and_malformed_cases_are_refused),
         TEST(failures_shrink_to_their_cause),
         TEST(each_kind_shrinks_to_itself),
+        TEST(the_text_report_counts_cases_with_long_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
