@@ -17,7 +17,7 @@
 struct scrubber {
     struct arena *arena;
     struct private_names names;
-    string_list addresses;
+    struct name_set addresses;
     const char *home;
 };
 
@@ -84,7 +84,8 @@ static const char *address_stand_in(struct scrubber *scrubber, const char *text,
     if (text_starts_with(address, "127.") || text_equal(address, "0.0.0.0") ||
         text_equal(address, "::1"))
         return address;
-    return numbered_stand_in(scrubber->arena, &scrubber->addresses, "address", address);
+    return arena_format(scrubber->arena, "address-%zu",
+                        name_set_add(scrubber->arena, &scrubber->addresses, address));
 }
 
 static bool is_home_at(const char *home, const char *text, const char *at)

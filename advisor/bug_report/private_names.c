@@ -6,7 +6,6 @@
 #include <ctype.h>
 #include <regex.h>
 #include <string.h>
-#include <strings.h>
 
 #define NAME "([[:alpha:]][[:alnum:]._-]*)"
 
@@ -31,17 +30,6 @@ struct search {
     regex_t clues[CLUE_COUNT];
 };
 
-const char *numbered_stand_in(struct arena *arena, string_list *known, const char *kind,
-                              const char *name)
-{
-    size_t index = 0;
-    while (index < known->count && strcasecmp(known->items[index], name) != 0)
-        index++;
-    if (index == known->count)
-        LIST_ADD(arena, *known, name);
-    return arena_format(arena, "%s-%zu", kind, index + 1);
-}
-
 static void add_host(struct private_names *names, const char *name)
 {
     const size_t length = strcspn(name, ".");
@@ -51,16 +39,16 @@ static void add_host(struct private_names *names, const char *name)
     /* Addresses are found by their form, and a number is a count of slots. */
     if (strspn(host, "0123456789") == length || text_equal(host, "localhost"))
         return;
-    numbered_stand_in(names->arena, &names->hosts, "", host);
+    name_set_add(names->arena, &names->hosts, host);
     for (; strchr(domain, '.') && strchr(domain, '.')[1]; domain = strchr(domain, '.') + 1)
-        strings_add_once(names->arena, &names->domains, domain);
+        name_set_add(names->arena, &names->domains, domain);
 }
 
 /* "root" is nobody's name, and is part of flags that the launch line needs. */
 static void add_user(struct private_names *names, const char *name)
 {
     if (*name && !text_equal(name, "root"))
-        numbered_stand_in(names->arena, &names->users, "", name);
+        name_set_add(names->arena, &names->users, name);
 }
 
 /* Such as "a:2,b:2", or Slurm's "gpu[01-04,09]". */
@@ -151,23 +139,8 @@ struct private_names private_names_in(struct arena *arena, const cJSON *record,
     return search.names;
 }
 
-/* The place in `names` of the longest that is a whole word at `text`, counted from 1; or 0. */
-static size_t longest_at(string_list names, const char *text, size_t *length)
-{
-    size_t found = 0;
-    for (size_t i = 0; i < names.count; i++) {
-        const size_t own = strlen(names.items[i]);
-        if (own > *length && strncasecmp(text, names.items[i], own) == 0 &&
-            !isalnum((unsigned char)text[own])) {
-            *length = own;
-            found = i + 1;
-        }
-    }
-    return found;
-}
-
 /* The length of a range such as "gpu[01-04,09]" with the stem of a known host, or 0. */
-static size_t range_length(string_list hosts, const char *text)
+static size_t range_length(const struct name_set *hosts, const char *text)
 {
     size_t stem = 0;
     while (isalnum((unsigned char)text[stem]) || (stem > 0 && text[stem] == '-'))
@@ -175,21 +148,17 @@ static size_t range_length(string_list hosts, const char *text)
     if (stem == 0 || text[stem] != '[')
         return 0;
     const size_t end = stem + 1 + strspn(text + stem + 1, "0123456789,-");
-    LIST_EACH (host, hosts)
-        if (text[end] == ']' && strncasecmp(*host, text, stem) == 0 &&
-            isdigit((unsigned char)(*host)[stem]))
-            return end + 1;
-    return 0;
+    return text[end] == ']' && name_set_has_stem(hosts, text, stem) ? end + 1 : 0;
 }
 
 const char *private_name_at(const struct private_names *names, const char *text, size_t *length)
 {
-    *length = range_length(names->hosts, text);
+    *length = range_length(&names->hosts, text);
     if (*length > 0)
         return "some-hosts";
-    const size_t user = longest_at(names->users, text, length);
-    const size_t host = longest_at(names->hosts, text, length);
-    if (longest_at(names->domains, text, length))
+    const size_t user = name_set_longest_at(&names->users, text, length);
+    const size_t host = name_set_longest_at(&names->hosts, text, length);
+    if (name_set_longest_at(&names->domains, text, length))
         return "example.org";
     if (!host)
         return user ? arena_format(names->arena, "user-%zu", user) : NULL;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "bug_report/anonymize.h"
+#include "bug_report/name_set.h"
 
 struct private_names {
     struct arena *arena;
-    string_list hosts; /* without their domains */
-    string_list domains;
-    string_list users;
+    struct name_set hosts; /* without their domains */
+    struct name_set domains;
+    struct name_set users;
 };
 
 struct private_names private_names_in(struct arena *arena, const cJSON *record,
@@ -15,7 +16,3 @@ struct private_names private_names_in(struct arena *arena, const cJSON *record,
 
 /* What replaces the first `*length` bytes of `text`; NULL when no name starts there. */
 const char *private_name_at(const struct private_names *names, const char *text, size_t *length);
-
-/* Such as "host-2" for the second in `known`, to which a new name is added. */
-const char *numbered_stand_in(struct arena *arena, string_list *known, const char *kind,
-                              const char *name);

@@ -46,6 +46,21 @@ static void what_only_looks_private_is_kept(void **state)
     assert_string_equal(anonymized(*state, text), text);
 }
 
+static void each_of_many_hosts_keeps_its_number(void **state)
+{
+    cJSON *record = cJSON_CreateObject();
+    cJSON *hosts = cJSON_AddArrayToObject(record, "hosts");
+    const cJSON *host = NULL;
+    int number = 0;
+
+    for (int i = 0; i < 50000; i++)
+        cJSON_AddItemToArray(hosts, cJSON_CreateString(arena_format(*state, "n%d", i)));
+    anonymize_record(*state, record, &(struct identity){0});
+    cJSON_ArrayForEach (host, hosts)
+        assert_string_equal(host->valuestring, arena_format(*state, "host-%d", ++number));
+    cJSON_Delete(record);
+}
+
 static void only_mpi_variables_are_relevant(void **state)
 {
     char *environment[] = {"UCX_TLS=rc",
@@ -104,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(names_and_addresses_are_replaced),
         TEST(what_only_looks_private_is_kept),
+        TEST(each_of_many_hosts_keeps_its_number),
         TEST(only_mpi_variables_are_relevant),
         TEST(a_program_runs_on_the_ranks_that_the_probe_used),
         TEST(every_device_pointer_cell_has_a_program),
