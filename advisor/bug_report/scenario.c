@@ -5,6 +5,7 @@
 #include "protocol/hash.h"
 #include "protocol/rounds.h"
 #include "support/groups.h"
+#include "support/variant_tables.h"
 
 #include <limits.h>
 #include <string.h>
@@ -16,45 +17,40 @@ static const char *const codes[] = {
 #undef CHECK
 };
 
-/* The variants of probe/mpi/checks/, as far as a program needs them. A cell runs its code's first.
- */
+#define TABLE(variants) (variants), sizeof(variants) / sizeof *(variants)
+
 static const struct recipe {
     const char *code;
-    const char *variant; /* NULL for any */
     const char *template;
-    const char *form;
-    size_t element_bytes;
-    size_t gap_columns;
-    enum spread spread;
+    const struct variant *variants; /* NULL where the name of a case says what it is */
+    size_t variant_count;
 } recipes[] = {
-    {"p2p_contiguous", "send", "ring", "send", 1, 0, SPREAD_EVEN},
-    {"p2p_contiguous", "isend", "ring", "isend", 1, 0, SPREAD_EVEN},
-    {"p2p_contiguous", "sendrecv-unaligned", "ring", "sendrecv", 1, 3, SPREAD_EVEN},
-    {"p2p_huge", "send", "ring", "send", 8, 0, SPREAD_EVEN},
-    {"p2p_derived", NULL, "ring", "send", 0, 0, SPREAD_EVEN},
-    {"put", "put", "ring", "put", 1, 0, SPREAD_EVEN},
-    {"get", "get", "ring", "get", 1, 0, SPREAD_EVEN},
-    {"bcast_contiguous", "from-first", "bcast", NULL, 1, 0, SPREAD_EVEN},
-    {"bcast_contiguous", "from-last-unaligned", "bcast", "from_last", 1, 3, SPREAD_EVEN},
-    {"bcast_huge", "from-first", "bcast", NULL, 8, 0, SPREAD_EVEN},
-    {"bcast_derived", NULL, "bcast", NULL, 0, 0, SPREAD_EVEN},
-    {"allgatherv_contiguous", "even", "allgatherv", NULL, 1, 0, SPREAD_EVEN},
-    {"allgatherv_contiguous", "uneven-gaps", "allgatherv", NULL, 1, 3, SPREAD_UNEVEN},
-    {"allgatherv_contiguous", "zero-counts", "allgatherv", NULL, 1, 3, SPREAD_SPARSE},
-    {"allgatherv_contiguous", "in-place", "allgatherv", "in_place", 1, 3, SPREAD_UNEVEN},
-    {"allgatherv_huge", "in-place", "allgatherv", "in_place", 8, 0, SPREAD_EVEN},
-    {"allgatherv_derived", NULL, "allgatherv", NULL, 0, 0, SPREAD_EVEN},
-    {"alltoallv_contiguous", "even", "alltoallv", NULL, 1, 0, SPREAD_EVEN},
-    {"alltoallv_contiguous", "uneven-gaps", "alltoallv", NULL, 1, 3, SPREAD_UNEVEN},
-    {"alltoallv_contiguous", "zero-counts", "alltoallv", NULL, 1, 3, SPREAD_SPARSE},
-    {"alltoallv_contiguous", "in-place", "alltoallv", "in_place", 1, 3, SPREAD_EVEN},
-    {"alltoallv_derived", NULL, "alltoallv", NULL, 0, 0, SPREAD_EVEN},
-    {"allreduce_contiguous", "int", "allreduce", NULL, 4, 0, SPREAD_EVEN},
-    {"allreduce_contiguous", "double-in-place", "allreduce", "in_place", 8, 0, SPREAD_EVEN},
-    {"allreduce_types", NULL, "allreduce", NULL, 1, 0, SPREAD_EVEN},
-    {"shm", "sendrecv", "ring", "sendrecv", 1, 0, SPREAD_EVEN},
-    {"datatypes_generated", NULL, "datatypes", NULL, 1, 0, SPREAD_EVEN},
+    {"p2p_contiguous", "ring", TABLE(p2p_variants)},
+    {"p2p_huge", "ring", TABLE(p2p_huge_variants)},
+    {"p2p_derived", "ring", TABLE(nested_variants)},
+    {"put", "ring", TABLE(put_variants)},
+    {"get", "ring", TABLE(get_variants)},
+    {"shm", "ring", TABLE(shm_variants)},
+    {"bcast_contiguous", "bcast", TABLE(bcast_variants)},
+    {"bcast_derived", "bcast", TABLE(nested_variants)},
+    {"bcast_huge", "bcast", TABLE(bcast_huge_variants)},
+    {"allgatherv_contiguous", "allgatherv", TABLE(allgatherv_variants)},
+    {"allgatherv_derived", "allgatherv", TABLE(nested_variants)},
+    {"allgatherv_huge", "allgatherv", TABLE(allgatherv_huge_variants)},
+    {"alltoallv_contiguous", "alltoallv", TABLE(alltoallv_variants)},
+    {"alltoallv_derived", "alltoallv", TABLE(nested_variants)},
+    {"allreduce_contiguous", "allreduce", TABLE(allreduce_variants)},
+    {"allreduce_types", "allreduce", NULL, 0},
+    {"datatypes_generated", "datatypes", NULL, 0},
     {0},
+};
+
+/* What the templates call them. */
+static const char *const forms[] = {
+    [CALL_PLAIN] = "plain",       [CALL_ISEND] = "isend",
+    [CALL_SENDRECV] = "sendrecv", [CALL_FROM_LAST] = "from_last",
+    [CALL_IN_PLACE] = "in_place", [CALL_PUT] = "put",
+    [CALL_GET] = "get",
 };
 
 static const char *why_no_recipe(const struct check_info *check)
@@ -71,46 +67,37 @@ static const char *why_no_recipe(const struct check_info *check)
     return "this check is not one MPI call on one buffer";
 }
 
+/* A cell has no `name`, and runs its code's first. */
 static bool take_variant(const struct recipe *recipe, const char *name, struct variant *variant)
 {
-    if (recipe->element_bytes > 0) {
-        *variant = (struct variant){.shape = CONTIGUOUS(recipe->element_bytes),
-                                    .spread = recipe->spread,
-                                    .gap_columns = recipe->gap_columns,
-                                    .quick_bytes = QUICK_LARGEST_BYTES};
-        name = name ? name : recipe->variant ? recipe->variant : "";
-        return (!recipe->variant || text_equal(recipe->variant, name)) &&
-               memccpy(variant->name, name, '\0', sizeof variant->name);
-    }
-    for (size_t i = 0; i < NESTED_VARIANT_COUNT; i++) {
-        *variant = nested_variants[i];
+    for (size_t i = 0; i < recipe->variant_count; i++) {
+        *variant = recipe->variants[i];
         if (!name || text_equal(variant->name, name))
             return true;
     }
-    return false;
+    *variant = (struct variant){.shape = CONTIGUOUS(1), .quick_bytes = QUICK_LARGEST_BYTES};
+    return !recipe->variants && name && memccpy(variant->name, name, '\0', sizeof variant->name);
 }
 
 static const char *take_recipe(const struct failing_case *failing, struct scenario *scenario)
 {
     const struct check_info *check = failing->check;
-    const char *problem = why_no_recipe(check);
+    const struct recipe *recipe = recipes;
 
-    for (const struct recipe *recipe = recipes; recipe->code; recipe++) {
-        if (!text_equal(recipe->code, codes[check - catalogue]))
-            continue;
-        /* A generated case has its size in its name. */
-        const bool has_size = failing->bytes >= 0 || text_equal(recipe->template, "datatypes");
-        if (!(check->flags & CHECK_CELL) && (!failing->variant || !has_size))
-            return "the stored result does not say in which step the check failed";
-        problem = "this version of mpidoctor does not know the failing case";
-        if (!take_variant(recipe, failing->variant, &scenario->variant))
-            continue;
-        bool posts = (check->flags & CHECK_NONBLOCKING) && text_equal(recipe->template, "ring");
-        scenario->template = recipe->template;
-        scenario->form = posts ? "isend" : recipe->form;
-        return NULL;
-    }
-    return problem;
+    while (recipe->code && !text_equal(recipe->code, codes[check - catalogue]))
+        recipe++;
+    if (!recipe->code)
+        return why_no_recipe(check);
+    /* A generated case has its size in its name. */
+    const bool has_size = failing->bytes >= 0 || text_equal(recipe->template, "datatypes");
+    if (!(check->flags & CHECK_CELL) && (!failing->variant || !has_size))
+        return "the stored result does not say in which step the check failed";
+    if (!take_variant(recipe, failing->variant, &scenario->variant))
+        return "this version of mpidoctor does not know the failing case";
+    const bool posts = (check->flags & CHECK_NONBLOCKING) && text_equal(recipe->template, "ring");
+    scenario->template = recipe->template;
+    scenario->form = forms[posts ? CALL_ISEND : scenario->variant.call];
+    return NULL;
 }
 
 static void take_sizes(const struct failing_case *failing, enum level level,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/probe.h"
-#include "support/variant.h"
+#include "support/variant_tables.h"
 
 /* One operation, at one size, verified. */
 struct step {
@@ -59,16 +59,6 @@ struct check {
 };
 
 #define VARIANTS(table) .variants = (table), .variant_count = sizeof(table) / sizeof((table)[0])
-
-/* Past 2 GiB in bytes, with a count of 8-byte elements that still fits an int. */
-#define HUGE_BYTES (2 * GIB + 4104)
-
-/* Parts of a `struct variant`. */
-#define TO_THE_LARGEST .quick_bytes = QUICK_LARGEST_BYTES, .full_bytes = FULL_LARGEST_BYTES
-#define TO_A_MEBIBYTE_OR_FULL .quick_bytes = MIB + 3, .full_bytes = FULL_LARGEST_BYTES
-#define BYTES_WITH_GAPS(spread_) .shape = CONTIGUOUS(1), .spread = (spread_), .gap_columns = 3
-#define HUGE_DOUBLES .shape = CONTIGUOUS(8), .full_bytes = HUGE_BYTES, .one_size = true
-#define NO_DATA .shape = CONTIGUOUS(1), .no_data = true
 
 #define CHECK(id, code, ...) extern const struct check check_##code;
 #include "protocol/checks.def"

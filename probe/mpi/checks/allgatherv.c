@@ -1,11 +1,6 @@
 /* Allgatherv; with nested types, as array libraries gather along an inner axis. */
 #include "mpi/side.h"
 
-enum call {
-    CALL_TWO_BUFFERS,
-    CALL_IN_PLACE,
-};
-
 static void gather(struct step *step, const void *from, int count, MPI_Datatype type,
                    const struct side *receive)
 {
@@ -43,19 +38,8 @@ static void run_allgatherv(struct step *step)
     }
 }
 
-static const struct variant contiguous[] = {
-    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
-    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
-    {.name = "in-place", .call = CALL_IN_PLACE, BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
-};
-
-static const struct variant huge[] = {
-    {.name = "in-place", .call = CALL_IN_PLACE, HUGE_DOUBLES},
-};
-
 const struct check check_allgatherv_contiguous = {
-    VARIANTS(contiguous),
+    VARIANTS(allgatherv_variants),
     .block_per_rank = true,
     .run = run_allgatherv,
 };
@@ -67,7 +51,7 @@ const struct check check_allgatherv_derived = {
 };
 
 const struct check check_allgatherv_huge = {
-    VARIANTS(huge),
+    VARIANTS(allgatherv_huge_variants),
     .scope = SCOPE_PAIR,
     .huge = true,
     .run = run_allgatherv,

@@ -1,10 +1,5 @@
 #include "mpi/summing.h"
 
-enum call {
-    CALL_TWO_BUFFERS,
-    CALL_IN_PLACE,
-};
-
 static void allreduce(struct step *step, const void *from, void *into, size_t count)
 {
     MPI_Datatype type = step->shape.element_bytes == sizeof(double) ? MPI_DOUBLE : MPI_INT;
@@ -25,12 +20,5 @@ static void run_allreduce(struct step *step)
     summing_run(step, step->variant->call == CALL_IN_PLACE, allreduce);
 }
 
-static const struct variant contiguous[] = {
-    {.name = "int", .shape = CONTIGUOUS(sizeof(int)), TO_THE_LARGEST},
-    {.name = "double-in-place",
-     .call = CALL_IN_PLACE,
-     .shape = CONTIGUOUS(sizeof(double)),
-     TO_THE_LARGEST},
-};
-
-const struct check check_allreduce_contiguous = {VARIANTS(contiguous), .run = run_allreduce};
+const struct check check_allreduce_contiguous = {VARIANTS(allreduce_variants),
+                                                 .run = run_allreduce};

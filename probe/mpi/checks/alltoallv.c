@@ -1,11 +1,6 @@
 /* Alltoallv: every pair of ranks has data of its own. */
 #include "mpi/side.h"
 
-enum call {
-    CALL_TWO_BUFFERS,
-    CALL_IN_PLACE, /* needs the same count both ways, so an even spread */
-};
-
 /* Rank 0 always sends a full block to rank 1, and the way back has another count. */
 static struct message between(const struct step *step, int sender, int receiver)
 {
@@ -58,18 +53,8 @@ static void run_alltoallv(struct step *step)
     }
 }
 
-static const struct variant contiguous[] = {
-    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
-    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
-    {.name = "in-place",
-     .call = CALL_IN_PLACE,
-     BYTES_WITH_GAPS(SPREAD_EVEN),
-     TO_A_MEBIBYTE_OR_FULL},
-};
-
 const struct check check_alltoallv_contiguous = {
-    VARIANTS(contiguous),
+    VARIANTS(alltoallv_variants),
     .block_per_rank = true,
     .run = run_alltoallv,
 };

@@ -1,10 +1,5 @@
 #include "mpi/side.h"
 
-enum call {
-    CALL_FROM_FIRST,
-    CALL_FROM_LAST,
-};
-
 static struct message from_root(const struct step *step, int slot)
 {
     (void)slot;
@@ -31,20 +26,7 @@ static void run_bcast(struct step *step)
     side_verify(step, &side);
 }
 
-static const struct variant contiguous[] = {
-    {.name = "from-first", .call = CALL_FROM_FIRST, .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "from-last-unaligned",
-     .call = CALL_FROM_LAST,
-     .shape = CONTIGUOUS(1),
-     .gap_columns = 3,
-     TO_THE_LARGEST},
-};
-
-static const struct variant huge[] = {
-    {.name = "from-first", .call = CALL_FROM_FIRST, HUGE_DOUBLES},
-};
-
-const struct check check_bcast_contiguous = {VARIANTS(contiguous), .run = run_bcast};
+const struct check check_bcast_contiguous = {VARIANTS(bcast_variants), .run = run_bcast};
 const struct check check_bcast_derived = {VARIANTS(nested_variants), .run = run_bcast};
-const struct check check_bcast_huge = {VARIANTS(huge), .scope = SCOPE_PAIR, .huge = true,
-                                       .run = run_bcast};
+const struct check check_bcast_huge = {VARIANTS(bcast_huge_variants), .scope = SCOPE_PAIR,
+                                       .huge = true, .run = run_bcast};

@@ -1,11 +1,6 @@
 /* Put and Get round a ring, between two fences. */
 #include "mpi/side.h"
 
-enum call {
-    CALL_PUT,
-    CALL_GET,
-};
-
 static void transfer(struct step *step, const struct side *send, const struct side *receive)
 {
     const bool put = step->variant->call == CALL_PUT;
@@ -38,13 +33,5 @@ static void run_one_sided(struct step *step)
                   side_of_one(step, &step->probe->receive, message_from_previous), transfer);
 }
 
-static const struct variant put[] = {
-    {.name = "put", .call = CALL_PUT, .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-};
-
-static const struct variant get[] = {
-    {.name = "get", .call = CALL_GET, .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-};
-
-const struct check check_put = {VARIANTS(put), .run = run_one_sided};
-const struct check check_get = {VARIANTS(get), .run = run_one_sided};
+const struct check check_put = {VARIANTS(put_variants), .run = run_one_sided};
+const struct check check_get = {VARIANTS(get_variants), .run = run_one_sided};

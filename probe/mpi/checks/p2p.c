@@ -3,12 +3,6 @@
 
 #include "support/heap.h"
 
-enum call {
-    CALL_SEND,
-    CALL_ISEND,
-    CALL_SENDRECV,
-};
-
 enum {
     SMALLEST_TAG_LIMIT = 32767
 };
@@ -74,30 +68,8 @@ static void run_p2p(struct step *step)
                   exchange_and_count);
 }
 
-static const struct variant contiguous[] = {
-    {.name = "send", .call = CALL_SEND, .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "isend", .call = CALL_ISEND, .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "sendrecv-unaligned",
-     .call = CALL_SENDRECV,
-     .shape = CONTIGUOUS(1),
-     .gap_columns = 3,
-     TO_THE_LARGEST},
-};
-
-static const struct variant huge[] = {
-    {.name = "send", .call = CALL_SEND, HUGE_DOUBLES},
-};
-
-static const struct variant within_host[] = {
-    {.name = "sendrecv",
-     .call = CALL_SENDRECV,
-     .shape = CONTIGUOUS(1),
-     .quick_bytes = MIB,
-     .full_bytes = MIB},
-};
-
-const struct check check_shm = {VARIANTS(within_host), .scope = SCOPE_HOST, .run = run_p2p};
-const struct check check_p2p_contiguous = {VARIANTS(contiguous), .run = run_p2p};
+const struct check check_shm = {VARIANTS(shm_variants), .scope = SCOPE_HOST, .run = run_p2p};
+const struct check check_p2p_contiguous = {VARIANTS(p2p_variants), .run = run_p2p};
 const struct check check_p2p_derived = {VARIANTS(nested_variants), .run = run_p2p};
-const struct check check_p2p_huge = {VARIANTS(huge), .scope = SCOPE_PAIR, .huge = true,
+const struct check check_p2p_huge = {VARIANTS(p2p_huge_variants), .scope = SCOPE_PAIR, .huge = true,
                                      .run = run_p2p};
