@@ -14,6 +14,16 @@ bool text_starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool text_has_word(const char *words, const char *word)
+{
+    for (size_t length; *(words += strspn(words, " ")); words += length) {
+        length = strcspn(words, " ");
+        if (strncmp(words, word, length) == 0 && word[length] == '\0')
+            return true;
+    }
+    return false;
+}
+
 string_list text_split(struct arena *arena, const char *text, const char *separators)
 {
     string_list pieces = {0};
@@ -104,6 +114,12 @@ void strings_add_once(struct arena *arena, string_list *strings, const char *tex
         LIST_ADD(arena, *strings, text);
 }
 
+void strings_add_all(struct arena *arena, string_list *strings, string_list more)
+{
+    LIST_EACH (each, more)
+        LIST_ADD(arena, *strings, *each);
+}
+
 static int compare_names(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
@@ -119,6 +135,12 @@ void strings_sort_unique(string_list *strings)
         if (strcmp(strings->items[i], strings->items[kept - 1]) != 0)
             strings->items[kept++] = strings->items[i];
     strings->count = kept;
+}
+
+bool strings_sorted_contain(string_list sorted, const char *text)
+{
+    return sorted.count > 0 &&
+           bsearch(&text, sorted.items, sorted.count, sizeof *sorted.items, compare_names);
 }
 
 char **strings_to_argv(struct arena *arena, string_list strings)

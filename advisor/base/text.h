@@ -8,6 +8,9 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 
+/* Whether `word` is one of `words`, which have spaces between them. */
+bool text_has_word(const char *words, const char *word);
+
 /* The non-empty pieces between any of the separators; none for NULL. */
 string_list text_split(struct arena *arena, const char *text, const char *separators);
 char *text_join(struct arena *arena, string_list pieces, const char *separator);
@@ -29,9 +32,13 @@ char *text_shell_word(struct arena *arena, const char *text);
 
 bool strings_contain(string_list strings, const char *text);
 void strings_add_once(struct arena *arena, string_list *strings, const char *text);
+void strings_add_all(struct arena *arena, string_list *strings, string_list more);
 
 /* Sorts numbers within names by value (node2 before node10), and drops repeats. */
 void strings_sort_unique(string_list *strings);
+
+/* As strings_contain, but fast, for what strings_sort_unique has sorted. */
+bool strings_sorted_contain(string_list sorted, const char *text);
 
 /* Ends with NULL, as exec takes it. */
 char **strings_to_argv(struct arena *arena, string_list strings);

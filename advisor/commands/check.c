@@ -23,6 +23,7 @@ enum exit_code command_check(struct arena *arena, int argc, char **argv)
 {
     struct check_options options;
     struct report report;
+    struct entry *entry = NULL;
     enum exit_code code;
 
     if (!check_options_parse(arena, argc, argv, &options, &code))
@@ -30,7 +31,7 @@ enum exit_code command_check(struct arena *arena, int argc, char **argv)
     const char *problem = write_junit(arena, options.junit, NULL);
     if (problem)
         return usage_error(problem);
-    problem = checkup_run(arena, &options, &report);
+    problem = checkup_measure(arena, &options, &report, &entry);
     if (!report.diagnosis)
         return usage_error(problem);
     const char *junit_problem = write_junit(arena, options.junit, &report);

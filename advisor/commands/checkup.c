@@ -122,9 +122,3 @@ const char *checkup_measure(struct arena *arena, struct check_options *options,
     interrupt_deliver();
     return problem;
 }
-
-const char *checkup_run(struct arena *arena, struct check_options *options, struct report *report)
-{
-    struct entry *entry = NULL;
-    return checkup_measure(arena, options, report, &entry);
-}

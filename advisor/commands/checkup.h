@@ -9,10 +9,8 @@
  * Measures, writes the env file, and stores the result unless `no_cache`. Returns NULL, or what
  * is wrong with the input: then there is no report, unless only the env file could not be written,
  * which `report->diagnosis` tells. Does not return after Ctrl-C.
+ * `entry` is the result as the store has it: NULL when the verdict is unknown.
  */
-const char *checkup_run(struct arena *arena, struct check_options *options, struct report *report);
-
-/* The same, and gives the result as the store has it: NULL when the verdict is unknown. */
 const char *checkup_measure(struct arena *arena, struct check_options *options,
                             struct report *report, struct entry **entry);
 

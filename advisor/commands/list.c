@@ -112,7 +112,7 @@ enum exit_code command_list(struct arena *arena, int argc, char **argv)
     if (!command_line_parse(arena, &line, argc, argv, &code))
         return code;
     const char *kind = line.operands.count ? line.operands.items[0] : "";
-    if (!strings_contain(text_split(arena, "checks faults apps", " "), kind))
+    if (!text_has_word("checks faults apps", kind))
         return usage_error("list what? checks, faults or apps");
     const char *problem = db_load(arena, &db);
     if (problem)

@@ -58,10 +58,7 @@ static void forward_settings(struct examination *examination)
 
     if (caveat)
         LIST_ADD(examination->arena, examination->lab->notes, caveat);
-
-    if (all.count > ours.count)
-        *added = settings_merge(examination->arena, *added,
-                                (settings){.items = all.items + ours.count, .count = 1});
+    *added = settings_merge(examination->arena, *added, forwarding_among(examination->arena, all));
 }
 
 void examine(struct examination *examination)

@@ -40,6 +40,20 @@ settings forwarding_add(struct arena *arena, char *const *environment, fact_list
                           (settings){.items = &list, .count = list.purpose != NULL});
 }
 
+bool change_only_forwards(const struct change *change)
+{
+    return text_starts_with(change->name, ENV_LIST);
+}
+
+settings forwarding_among(struct arena *arena, settings changes)
+{
+    settings found = {0};
+    LIST_EACH (change, changes)
+        if (change_only_forwards(change))
+            LIST_ADD(arena, found, *change);
+    return found;
+}
+
 const char *forwarding_caveat(settings changes)
 {
     if (!settings_find(changes, ENV_LIST "_internal"))

@@ -4,9 +4,14 @@
 #include "measure/facts.h"
 #include "settings/settings.h"
 
-/* `changes`, and where they need one, a last change that makes them travel. */
+/* `changes`, and where they need one, the change that makes them travel. */
 settings forwarding_add(struct arena *arena, char *const *environment, fact_list facts,
                         settings changes);
+
+bool change_only_forwards(const struct change *change);
+
+/* The change among these that makes the others travel, or none. */
+settings forwarding_among(struct arena *arena, settings changes);
 
 /* What a later launch line must not have, under these changes; NULL when there is no such thing. */
 const char *forwarding_caveat(settings changes);

@@ -24,12 +24,16 @@ bool host_name_is_valid(const char *name)
     return length > 0 && length <= LONGEST_HOST_NAME && name[length] == '\0';
 }
 
-const char *host_short_name(struct arena *arena, const char *name)
+bool host_is_address(const char *name)
 {
     struct in_addr address;
-    if (inet_pton(AF_INET, name, &address) == 1)
-        return name;
-    return arena_format(arena, "%.*s", (int)strcspn(name, "."), name);
+    return inet_pton(AF_INET, name, &address) == 1;
+}
+
+const char *host_short_name(struct arena *arena, const char *name)
+{
+    return host_is_address(name) ? name
+                                 : arena_format(arena, "%.*s", (int)strcspn(name, "."), name);
 }
 
 static bool read_number(const char **text, unsigned long *number, int *width)

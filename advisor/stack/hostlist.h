@@ -15,6 +15,7 @@ const char *hostlist_compress(struct arena *arena, string_list hosts);
 
 /* Whether it may go on a launcher's command line as one host. */
 bool host_name_is_valid(const char *name);
+bool host_is_address(const char *name);
 
 /* Without its domain. An address stays whole. */
 const char *host_short_name(struct arena *arena, const char *name);

@@ -66,9 +66,7 @@ static struct launcher begin_line(struct arena *arena, const char *program, stru
 
 static void add_words(struct arena *arena, struct launcher *launcher, const char *words)
 {
-    const string_list split = text_split(arena, words, " ");
-    LIST_EACH (word, split)
-        LIST_ADD(arena, launcher->words, *word);
+    strings_add_all(arena, &launcher->words, text_split(arena, words, " "));
 }
 
 static struct launcher mpirun_line(struct arena *arena, const char *program, bool open_mpi,

@@ -2,61 +2,11 @@
 
 #include "base/text.h"
 #include "stack/forwarding.h"
-
-#include <stdlib.h>
+#include "store/candidates.h"
+#include "store/likeness.h"
 
 /* A job is turned away only on recent evidence: the fault may have been mended since. */
 #define RECENT_SECONDS 3600.0
-
-struct candidate {
-    const struct entry *entry;
-    struct fit fit;
-};
-
-typedef LIST(struct candidate) candidate_list;
-
-/* Which of two cures for one fault is taken: the one verified between hosts, then the newer. */
-static int by_weight(const void *left, const void *right)
-{
-    const struct candidate *a = left;
-    const struct candidate *b = right;
-    const bool a_spans = a->entry->job.hosts.count > 1;
-    const bool b_spans = b->entry->job.hosts.count > 1;
-
-    if (a->entry->fresh != b->entry->fresh)
-        return b->entry->fresh - a->entry->fresh;
-    if (a->fit.blocked != b->fit.blocked)
-        return a->fit.blocked - b->fit.blocked;
-    if (a_spans != b_spans)
-        return b_spans - a_spans;
-    return (a->entry->time < b->entry->time) - (a->entry->time > b->entry->time);
-}
-
-static bool is_overruled(candidate_list candidates, const struct candidate *own,
-                         const struct stored_finding *finding)
-{
-    LIST_EACH (other, candidates) {
-        bool is_later = other->fit.blocked == own->fit.blocked
-                            ? !own->entry->fresh && other->entry->time > own->entry->time
-                            : own->fit.blocked;
-        if (is_later && entry_overrules(other->entry, own->entry, finding))
-            return true;
-    }
-    return false;
-}
-
-/* A later run that only warned of a fault does not hide the cure that a strict one found. */
-static bool is_tried_elsewhere(const struct question *question, candidate_list candidates,
-                               const struct stored_finding *finding)
-{
-    LIST_EACH (other, candidates)
-        LIST_EACH (same, other->entry->findings)
-            if (!finding->tried && same->tried && text_equal(same->fault, finding->fault) &&
-                finding_applies(question, other->entry, other->fit, same) &&
-                !is_overruled(candidates, other, same))
-                return true;
-    return false;
-}
 
 static bool is_told_already(const struct advice *advice, const struct entry *entry,
                             const struct stored_finding *finding)
@@ -147,47 +97,6 @@ static void add_concern(const struct question *question, const struct entry *ent
     LIST_ADD(question->arena, advice->concerns, concern);
 }
 
-static candidate_list find_candidates(const struct question *question, entry_list entries,
-                                      const char **miss)
-{
-    candidate_list candidates = {0};
-    double newest = 0;
-
-    *miss = "nothing is stored for this stack";
-    LIST_EACH (entry, entries) {
-        const struct fit fit = entry_fit(question, *entry);
-        if (!fit.misfit) {
-            LIST_ADD(question->arena, candidates, (struct candidate){*entry, fit});
-        } else if ((*entry)->time > newest) {
-            newest = (*entry)->time;
-            *miss = arena_format(question->arena, "the stored result is stale: %s", fit.misfit);
-        }
-    }
-    if (candidates.count > 0) {
-        *miss = "no stored result covers this job's checks, hosts and GPUs";
-        qsort(candidates.items, candidates.count, sizeof *candidates.items, by_weight);
-    }
-    return candidates;
-}
-
-static const struct entry *find_cover(const struct question *question, candidate_list candidates)
-{
-    const plan checks = question->asker == ASKER_RUN
-                            ? selection_plan(question->arena, &question->demands->selection)
-                            : (plan){0};
-    bool in_doubt = false;
-
-    LIST_EACH (candidate, candidates)
-        LIST_EACH (finding, candidate->entry->findings)
-            in_doubt |= finding_casts_doubt(question, finding) &&
-                        !is_overruled(candidates, candidate, finding);
-    LIST_EACH (candidate, candidates)
-        if (entry_covers(question, candidate->entry, candidate->fit, checks) &&
-            (!in_doubt || entry_ran_on_jobs_hosts(question, candidate->entry)))
-            return candidate->entry;
-    return NULL;
-}
-
 static void conclude(struct advice *advice)
 {
     advice->verdict = advice->miss             ? EXIT_UNKNOWN
@@ -219,7 +128,7 @@ static settings with_forwarding(const struct question *question, candidate_list 
                                 settings changes)
 {
     LIST_EACH (candidate, candidates)
-        if (candidate->entry->job.hosts.count > 1)
+        if (job_spans_hosts(&candidate->entry->job))
             return forwarding_add(question->arena, question->environment, candidate->entry->facts,
                                   changes);
     return changes;
@@ -252,10 +161,10 @@ struct advice advice_derive(const struct question *question, entry_list entries)
 {
     struct arena *arena = question->arena;
     struct advice advice = {0};
-    const candidate_list candidates = find_candidates(question, entries, &advice.miss);
+    const candidate_list candidates = candidates_find(question, entries, &advice.miss);
     entry_list usable = {0};
 
-    advice.entry = find_cover(question, candidates);
+    advice.entry = candidates_cover(question, candidates);
     if (advice.entry)
         advice.miss = NULL;
     LIST_EACH (candidate, candidates) {
@@ -264,9 +173,7 @@ struct advice advice_derive(const struct question *question, entry_list entries)
             LIST_ADD(arena, usable, (struct entry *)entry);
         LIST_EACH (finding, entry->findings)
             if ((!finding->minor || is_asked_for(question->demands, finding)) &&
-                finding_applies(question, entry, candidate->fit, finding) &&
-                !is_overruled(candidates, candidate, finding) &&
-                !is_tried_elsewhere(question, candidates, finding) &&
+                candidate_finding_stands(question, candidates, candidate, finding) &&
                 !is_told_already(&advice, entry, finding))
                 add_concern(question, entry, finding, &advice);
     }
@@ -289,7 +196,7 @@ static bool is_firm(const struct question *question, const struct concern *conce
     const struct entry *entry = concern->entry;
     return entry && question->time - entry->time < RECENT_SECONDS && concern->finding->tried &&
            !concern->finding->cured && !strings_contain(concern->finding->checks, "launch") &&
-           (entry->job.hosts.count > 1) == (question->job.hosts.count > 1) &&
+           job_spans_hosts(&entry->job) == job_spans_hosts(&question->job) &&
            !entry_fit(question, entry).blocked;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "measure/world.h"
+#include "stack/forwarding.h"
 #include "store/launch_line.h"
 
 /* An application's switch is no cure of the stack: it is derived again on each look-up. */
@@ -20,16 +21,15 @@ static bool is_computed(const struct attempt *cure, const char *facts)
     return false;
 }
 
-static bool has_check(const struct stored_finding *stored, const char *id)
+static bool is_of_launch(const struct stored_finding *stored)
 {
-    return strings_contain(stored->checks, id);
+    return strings_contain(stored->checks, catalogue_launch()->id);
 }
 
 static bool lies_in_job(const struct capture *capture, const struct stored_finding *stored)
 {
-    return has_check(stored, "gpu.visibility") || has_check(stored, "gpu.map") ||
-           has_check(stored, "gpu.affinity") || has_check(stored, "binding") ||
-           (has_check(stored, "launch") && !stored->cured &&
+    return stored_finding_has_any(stored, CHECK_OF_JOB) ||
+           (is_of_launch(stored) && !stored->cured &&
             facts_get(capture->lab->facts, FACT_LAUNCH_PROBLEM));
 }
 
@@ -45,14 +45,13 @@ static bool lies_in_hosts(const struct entry *entry, const struct stored_finding
     const size_t hosts = entry->job.hosts.count;
     const size_t blamed = stored->hosts.count;
 
-    if (has_check(stored, "gpu.driver") || has_check(stored, "gpu.kernel"))
+    if (stored_finding_has_any(stored, CHECK_OF_HOST))
         return true;
     /* It takes a third host with the same trouble to show that it is not just one pair's. */
     if (lies_between_hosts(stored, cure))
         return !stored->cured || hosts <= 2 || (blamed > 0 && blamed < hosts);
     /* Where no rule blames the stack and no setting helps, the hosts themselves may be at fault. */
-    return !stored->cured && hosts > 1 &&
-           (has_check(stored, "launch") || (!stored->known && blamed > 0));
+    return !stored->cured && hosts > 1 && (is_of_launch(stored) || (!stored->known && blamed > 0));
 }
 
 static void set_scope(const struct capture *capture, const struct entry *entry,
@@ -63,7 +62,7 @@ static void set_scope(const struct capture *capture, const struct entry *entry,
     else if (lies_in_hosts(entry, stored, cure))
         stored->scope = SCOPE_HOSTS;
     else if (stored_finding_is_all(stored, CHECK_GPU) || lies_between_hosts(stored, cure) ||
-             has_check(stored, "shm") || is_computed(cure, ""))
+             stored_finding_has_any(stored, CHECK_OF_NODE_KIND) || is_computed(cure, ""))
         stored->scope = SCOPE_NODE_KIND;
 
     if (stored->scope != SCOPE_HOSTS)
@@ -146,11 +145,6 @@ static struct stored_finding origin_of(const struct capture *capture, const stru
                                    .cured = true};
 }
 
-static bool only_forwards(const struct change *change)
-{
-    return text_starts_with(change->name, "OMPI_MCA_mca_base_env_list");
-}
-
 /* A check under a cure sees no fault, and must not erase the cure for that. */
 static void inherit_cures(const struct capture *capture, struct entry *entry)
 {
@@ -158,13 +152,13 @@ static void inherit_cures(const struct capture *capture, struct entry *entry)
     string_list done = {0};
 
     LIST_EACH (change, standing) {
-        if (db_find_app(capture->db, change->purpose) || only_forwards(change) ||
+        if (db_find_app(capture->db, change->purpose) || change_only_forwards(change) ||
             strings_contain(done, change->purpose))
             continue;
         struct stored_finding finding = origin_of(capture, entry, change);
         finding.cure = (settings){0};
         LIST_EACH (other, standing)
-            if (text_equal(other->purpose, change->purpose) && !only_forwards(other))
+            if (text_equal(other->purpose, change->purpose) && !change_only_forwards(other))
                 LIST_ADD(capture->arena, finding.cure, *other);
         LIST_ADD(capture->arena, entry->findings, finding);
         LIST_ADD(capture->arena, done, change->purpose);

@@ -29,12 +29,27 @@ bool entry_planned(const struct entry *entry, const char *check)
     return entry_ran(entry, check) || strings_contain(entry->skipped, check);
 }
 
-bool stored_finding_is_all(const struct stored_finding *finding, unsigned flags)
+bool entry_had_gpu(const struct entry *entry)
 {
+    return entry_ran(entry, "gpu.driver");
+}
+
+static size_t checks_with(const struct stored_finding *finding, unsigned flags)
+{
+    size_t count = 0;
     LIST_EACH (id, finding->checks) {
         const struct check_info *check = catalogue_find(*id);
-        if (!check || !(check->flags & flags))
-            return false;
+        count += check && (check->flags & flags);
     }
-    return finding->checks.count > 0;
+    return count;
+}
+
+bool stored_finding_is_all(const struct stored_finding *finding, unsigned flags)
+{
+    return finding->checks.count > 0 && checks_with(finding, flags) == finding->checks.count;
+}
+
+bool stored_finding_has_any(const struct stored_finding *finding, unsigned flags)
+{
+    return checks_with(finding, flags) > 0;
 }

@@ -67,6 +67,8 @@ enum entry_reading entry_from_json(struct arena *arena, const char *text, struct
 settings entry_cures(struct arena *arena, const struct entry *entry);
 bool entry_ran(const struct entry *entry, const char *check);
 bool entry_planned(const struct entry *entry, const char *check);
+bool entry_had_gpu(const struct entry *entry);
 
-/* Whether each of its checks has one of these flags. */
+/* Whether each of its checks, or any, has one of these flags. */
 bool stored_finding_is_all(const struct stored_finding *finding, unsigned flags);
+bool stored_finding_has_any(const struct stored_finding *finding, unsigned flags);

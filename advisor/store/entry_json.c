@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "settings/applied.h"
+#include "stack/hostlist.h"
 
 enum {
     ENTRY_SCHEMA = 1,
@@ -122,6 +123,16 @@ static string_list read_sorted(struct reader *reader, const cJSON *object, const
     return strings;
 }
 
+/* Version 0.1.0 kept the domain of a name that starts with a digit. */
+static string_list read_hosts(struct reader *reader, const cJSON *object)
+{
+    string_list hosts = read_strings(reader, object, "hosts");
+    LIST_EACH (host, hosts)
+        *host = host_short_name(reader->arena, *host);
+    strings_sort_unique(&hosts);
+    return hosts;
+}
+
 static fact_list read_pairs(struct reader *reader, const cJSON *parent, const char *key)
 {
     const cJSON *object = member(reader, parent, key, cJSON_IsObject);
@@ -143,7 +154,7 @@ static struct job read_job(struct reader *reader, const cJSON *object)
         .request = read_text(reader, object, "request"),
         .node_kind = read_text(reader, object, "node_kind"),
         .remote = read_flag(reader, object, "remote"),
-        .hosts = read_sorted(reader, object, "hosts"),
+        .hosts = read_hosts(reader, object),
         .ranks = read_count(reader, object, "ranks", GIB),
         .gpus = (enum gpu_offer)read_count(reader, object, "gpu_offer", GPUS_NAMED),
     };
@@ -167,7 +178,7 @@ static struct stored_finding read_finding(struct reader *reader, const cJSON *ob
         .advice = read_strings(reader, object, "advice"),
         .links = read_strings(reader, object, "links"),
         .scope = read_scope(reader, object),
-        .hosts = read_strings(reader, object, "hosts"),
+        .hosts = read_hosts(reader, object),
         .known = read_flag(reader, object, "known"),
         .wrong_data = read_flag(reader, object, "wrong_data"),
         .minor = read_flag(reader, object, "minor"),

@@ -1,4 +1,4 @@
-/* What an entry can say about a job, and when a later entry overrules an earlier one. */
+/* What an entry can say about a job. */
 #pragma once
 
 #include "diagnose/examination.h"
@@ -46,10 +46,3 @@ bool entry_ran_on_jobs_hosts(const struct question *question, const struct entry
 /* Whether it ran `checks` at least as widely as the job will use them. */
 bool entry_covers(const struct question *question, const struct entry *entry, struct fit fit,
                   plan checks);
-
-/* Whether `later` measured again, and no less widely, what `earlier` saw this finding in. */
-bool entry_overrules(const struct entry *later, const struct entry *earlier,
-                     const struct stored_finding *finding);
-
-/* Whether nothing is lost if `earlier` goes. */
-bool entry_replaces(const struct entry *later, const struct entry *earlier);

@@ -4,27 +4,20 @@
 #include "base/text.h"
 #include "settings/settings.h"
 #include "stack/allocation.h"
+#include "stack/hostlist.h"
 #include "store/digest.h"
 #include "store/launch_line.h"
 #include "store/node_kind.h"
 #include "store/variables.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/utsname.h>
-
-static const char *without_domain(struct arena *arena, const char *host)
-{
-    bool is_address = isdigit((unsigned char)*host);
-    return is_address ? host : arena_format(arena, "%.*s", (int)strcspn(host, "."), host);
-}
 
 const char *job_this_host(struct arena *arena)
 {
     struct utsname system = {0};
     uname(&system);
-    return arena_copy(arena, without_domain(arena, system.nodename));
+    return arena_copy(arena, host_short_name(arena, system.nodename));
 }
 
 string_list job_host_names(struct arena *arena, string_list hosts)
@@ -34,7 +27,7 @@ string_list job_host_names(struct arena *arena, string_list hosts)
     string_list names = {0};
 
     LIST_EACH (host, hosts) {
-        const char *name = without_domain(arena, *host);
+        const char *name = host_short_name(arena, *host);
         bool is_here = text_equal(name, "localhost") || text_equal(name, slurm_name);
         LIST_ADD(arena, names, is_here ? here : name);
     }

@@ -17,7 +17,7 @@ struct launch_line {
 struct launch_line launch_line_read(struct arena *arena, string_list words);
 
 /*
- * The words before the program, if `command` starts with mpirun, mpiexec or srun. None when the
+ * The words before the program, if `command` starts with a launcher. None when the
  * probe could not take the program's place, as when the line sends the ranks' output to files.
  */
 string_list launch_line_in_command(struct arena *arena, string_list command);

@@ -4,7 +4,7 @@
 #include "base/places.h"
 #include "base/text.h"
 #include "store/digest.h"
-#include "store/fit.h"
+#include "store/succession.h"
 
 #include <errno.h>
 #include <stdlib.h>

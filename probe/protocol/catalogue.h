@@ -46,6 +46,11 @@ enum check_flag {
     CHECK_MIXTURE = 1 << 18, /* mixes the calls of the checks before it, so it needs them all */
     CHECK_THREADS = 1 << 19, /* needs MPI_THREAD_MULTIPLE, and so a launch of its own */
 
+    /* Where its faults lie, if not in the software: a stored result applies only there. */
+    CHECK_OF_JOB = 1 << 20, /* in one job's binding or choice of GPUs */
+    CHECK_OF_HOST = 1 << 21,
+    CHECK_OF_NODE_KIND = 1 << 22,
+
     CHECK_GPU_MPI = CHECK_GPU | CHECK_DEVICE_POINTERS,
     CHECK_OTHER_MEMORY = CHECK_MANAGED | CHECK_PINNED | CHECK_POOL | CHECK_MIXED,
 };

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "store/advice.h"
 #include "store/launch_line.h"
+#include "store/succession.h"
 
 #define NOW 1e9
 #define CHECK "bcast.contiguous"
@@ -241,6 +242,23 @@ static void entry_is_read_whole_or_not_at_all(void **state)
     assert_int_equal(entry_from_json(*state, "{\"schema\":1}", &read), ENTRY_DAMAGED);
 }
 
+static void hosts_lose_their_domain_and_addresses_stay_whole(void **state)
+{
+    static const char hosts[] = "10.0.0.1,7a.example.org,n2.example.org";
+    entry_list entries = {0};
+    struct entry read;
+
+    assert_string_equal(
+        text_join(*state, job_host_names(*state, text_split(*state, hosts, ",")), " "),
+        "7a 10.0.0.1 n2");
+    fault(*state, result(*state, &entries, "compute", hosts), SCOPE_HOSTS, NULL)->hosts =
+        text_split(*state, "7a.example.org", ",");
+    assert_int_equal(entry_from_json(*state, entry_to_json(*state, entries.items[0]), &read),
+                     ENTRY_READ);
+    assert_string_equal(text_join(*state, read.job.hosts, " "), "7a 10.0.0.1 n2");
+    assert_string_equal(text_join(*state, read.findings.items[0].hosts, " "), "7a");
+}
+
 static void launch_line_ends_before_the_program(void **state)
 {
     static const char *const cases[][2] = {
@@ -256,6 +274,10 @@ static void launch_line_ends_before_the_program(void **state)
         {"sh job.sh", ""},
         {"timeout -s KILL 1h nice srun -N2 sh", "srun -N2"},
         {"ssh host mpirun -n 2 sh", ""},
+        {"srun -A test -q true sh", "srun -A test -q true"},
+        {"prterun -q sh", "prterun -q"},
+        {"srun_job.sh input", ""},
+        {"mpirun -n 2 ./elsewhere -o x", "mpirun -n 2"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         assert_string_equal(
@@ -266,7 +288,7 @@ static void launch_line_ends_before_the_program(void **state)
     const struct launch_line line = launch_line_read(
         *state, text_split(*state,
                            "env UCX_TLS=tcp nice -n 5 mpirun -H a:2,b --mca btl self,tcp "
-                           "--mca plm_rsh_agent ssh -x NCCL_ALGO=ring -x HOME=/",
+                           "--mca plm_rsh_agent ssh -x HOME=/ nice -n 7 env NCCL_ALGO=ring",
                            " "));
     assert_int_equal(line.ranks, 3);
     assert_string_equal(text_join(*state, line.hosts, " "), "a b");
@@ -288,6 +310,7 @@ int main(void)
         TEST(warning_counts_only_under_strict),
         TEST(run_reuses_only_what_covers_its_checks),
         TEST(entry_is_read_whole_or_not_at_all),
+        TEST(hosts_lose_their_domain_and_addresses_stay_whole),
         TEST(launch_line_ends_before_the_program),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

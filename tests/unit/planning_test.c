@@ -125,6 +125,10 @@ static void launch_lines_are_read_without_false_expectations(void **state)
     assert_string_equal(asked_by(*state, "nice -n 5 /opt/bin/srun --ntasks=8"), "8 ");
     assert_string_equal(asked_by(*state, "mpirun -H a nice -n 5"), "0 a");
     assert_string_equal(asked_by(*state, "./wrapper -n 3"), "0 ");
+    assert_string_equal(asked_by(*state, "mpirun --oversubscribe nice -n 5"), "0 ");
+    assert_string_equal(asked_by(*state, "srun -A test -n4"), "4 ");
+    assert_string_equal(asked_by(*state, "mpirun -n 1 -H a -H b -n 2"), "2 a,b");
+    assert_string_equal(asked_by(*state, "mpirun --mca plm_rsh_agent sh -n 2"), "2 ");
 }
 
 static void rarer_faults_need_more_clean_runs(void **state)

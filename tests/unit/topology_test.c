@@ -191,6 +191,8 @@ static void forwarding_joins_the_users_own_list(void **state)
     const settings all =
         forwarding_add(*state, environment, facts, (settings){.items = cure, .count = 2});
     assert_string_equal(settings_find(all, "OMPI_MCA_mca_base_env_list")->to, "A=1;B;UCX_TLS");
+    assert_string_equal(settings_describe(*state, forwarding_among(*state, all)),
+                        "OMPI_MCA_mca_base_env_list='A=1;B;UCX_TLS'");
     assert_int_equal(
         forwarding_add(*state, environment, facts, (settings){.items = cure, .count = 1}).count, 1);
 }
