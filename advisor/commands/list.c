@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "commands/options.h"
 #include "explain/rule_page.h"
+#include "explain/samples.h"
 #include "knowledge/describe.h"
 #include "measure/capability.h"
 
@@ -99,6 +100,19 @@ static void print_rows(struct arena *arena, row_list rows)
                row->summary);
 }
 
+/* Only here, and only a warning: a signature that misses must not stop a site's jobs. */
+static void warn_of_site_samples(struct arena *arena, const struct db *db, row_list rows)
+{
+    const char *shipped = arena_format(arena, "%s/faults/", db_shipped_directory(arena));
+    LIST_EACH (row, rows) {
+        if (!row->rule || text_starts_with(row->rule->path, shipped))
+            continue;
+        const string_list problems = samples_check(arena, db, row->rule);
+        LIST_EACH (problem, problems)
+            console_error("warning: %s", *problem);
+    }
+}
+
 enum exit_code command_list(struct arena *arena, int argc, char **argv)
 {
     const char *json = NULL;
@@ -133,5 +147,6 @@ enum exit_code command_list(struct arena *arena, int argc, char **argv)
         rule_print(&(struct page){arena, stdout, console_wants_colour(stdout)}, rows.items[0].rule);
     else
         print_rows(arena, rows);
+    warn_of_site_samples(arena, &db, rows);
     return EXIT_HEALTHY;
 }

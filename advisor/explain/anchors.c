@@ -57,10 +57,11 @@ static struct anchor *anchor_for(struct arena *arena, struct anchor_index *index
     struct anchor *anchor = arena_zeroed(arena, 1, sizeof *anchor);
     *anchor = (struct anchor){.text = text, .length = strlen(text)};
     add_key(arena, index, anchor, 0);
-    /* A line break after a short first word spoils the first key. */
-    for (size_t i = 2; i <= SHORTEST_ANCHOR && i + 2 * SHORTEST_ANCHOR <= anchor->length; i++)
-        if (text[i - 1] == ' ')
-            add_key(arena, index, anchor, i);
+    /* A break within the first bytes spoils that key, but not this one. */
+    if (anchor->length > SHORTEST_ANCHOR) {
+        const size_t last = anchor->length - SHORTEST_ANCHOR;
+        add_key(arena, index, anchor, last < SHORTEST_ANCHOR ? last : SHORTEST_ANCHOR);
+    }
     return anchor;
 }
 
@@ -106,18 +107,40 @@ static const char *end_of_rest(const char *place, const char *rest)
     return found && origin_is_prefix((struct span){place, found}) ? found + length : NULL;
 }
 
-/* Where the first words of the anchor start, if they end the line before `place`. */
-static const char *start_of_head(const char *place, const struct anchor_key *key)
+/* Where `head` starts, if it comes before `place` ahead of a rank's tag or on the line above. */
+static const char *start_of_head(const char *place, struct span head)
 {
+    const char *tag =
+        place[-1] == ':' ? memrchr(place - LONGEST_PREFIX, '[', LONGEST_PREFIX) : NULL;
+    size_t length = span_length(head);
+    if (tag && origin_skip_tag(tag) == place && memcmp(tag - length, head.start, length) == 0)
+        return tag - length;
+
     const char *line_end = memrchr(place - LONGEST_PREFIX, '\n', LONGEST_PREFIX);
     if (!line_end)
         return NULL;
-    const size_t length = key->offset - 1;
-    const char *head = line_end - (line_end[-1] == ' ') - length;
-    return memcmp(head, key->anchor->text, length) == 0 &&
+    length -= head.end[-1] == ' ';
+    const char *start = line_end - (line_end[-1] == ' ') - length;
+    return length > 0 && memcmp(start, head.start, length) == 0 &&
                    origin_is_prefix((struct span){line_end + 1, place})
-               ? head
+               ? start
                : NULL;
+}
+
+/* Where the anchor starts, if it is broken before this key; NULL too if its first key finds it. */
+static const char *start_of_broken(const char *place, const struct anchor_key *key)
+{
+    const char *text = key->anchor->text;
+    const char *start = NULL;
+
+    if (memcmp(place - key->offset, text, key->offset) == 0)
+        return NULL;
+    for (size_t cut = key->offset; !start && cut > 0; cut--, place--) {
+        start = start_of_head(place, (struct span){text, text + cut});
+        if (place[-1] != text[cut - 1])
+            break;
+    }
+    return start && memcmp(start, text, SHORTEST_ANCHOR) != 0 ? start : NULL;
 }
 
 static bool key_fits(const struct anchor_key *key, const char *place, struct anchor_hit *hit)
@@ -138,7 +161,7 @@ static bool key_fits(const struct anchor_key *key, const char *place, struct anc
     if (same < length)
         found.end = end_of_rest(place + same, text + same);
     else if (key->offset > 0)
-        found.start = start_of_head(place, key);
+        found.start = start_of_broken(place, key);
     if (!found.start || !found.end)
         return false;
     *hit =

@@ -116,6 +116,9 @@ static void print_finding(const struct page *page, const struct explanation *exp
     if (suspect->rule->log.echo)
         page_line(page, "note",
                   "this usually follows from another failure, but no known one is in this log");
+    if (suspect->harmless && suspect->survivable)
+        page_line(page, "note",
+                  "jobs often go on after this, and no failure in this log points to it");
     LIST_EACH (reason, suspect->reasons)
         page_line(page, reason == suspect->reasons.items ? "clue" : "", *reason);
     if (suspect->less_likely.count > 0)

@@ -27,15 +27,18 @@ static int by_position(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static void weigh_signatures(struct arena *arena, struct suspect *suspect)
+static void weigh_signatures(struct arena *arena, struct suspect *suspect, int clues)
 {
     const struct log_signs *signs = &suspect->rule->log;
+    bool is_grave = false;
+
     for (size_t i = 0; i < signs->signatures.count; i++) {
         const struct signature_tally *seen = &suspect->tally->signatures[i];
-        const int score = signs->signatures.items[i].score;
+        const int score = signs->signatures.items[i].score + clues;
         if (!seen->first.text)
             continue;
         add_quote(arena, suspect, seen->first);
+        is_grave |= score >= NAMING_SCORE && !signs->signatures.items[i].survivable;
         if (!suspect->lead || seen->first.position.serial < suspect->first.serial)
             suspect->first = seen->first.position;
         if (!suspect->lead || score > suspect->log_score ||
@@ -44,22 +47,28 @@ static void weigh_signatures(struct arena *arena, struct suspect *suspect)
             suspect->log_score = score;
         }
     }
+    suspect->survivable = !is_grave && suspect->log_score >= NAMING_SCORE;
 }
 
 static struct suspect *weigh(struct arena *arena, const struct rule_tally *tally,
                              const cJSON *stored_result)
 {
     struct suspect *suspect = arena_zeroed(arena, 1, sizeof *suspect);
-    *suspect = (struct suspect){.rule = tally->rule, .tally = tally};
+    int clues = 0;
 
-    weigh_signatures(arena, suspect);
+    /* What `check` only warns of can still kill the job that runs into it. */
+    *suspect = (struct suspect){.rule = tally->rule,
+                                .tally = tally,
+                                .harmless = tally->rule->warning && tally->rule->log_only};
+    for (size_t i = 0; i < tally->rule->log.clues.count; i++)
+        clues += tally->clues[i].counts ? tally->rule->log.clues.items[i].score : 0;
+    weigh_signatures(arena, suspect, clues);
     LIST_EACH (quote, tally->following)
         add_quote(arena, suspect, *quote);
     for (size_t i = 0; i < tally->rule->log.clues.count; i++) {
         const struct log_clue *clue = &tally->rule->log.clues.items[i];
         if (!tally->clues[i].counts)
             continue;
-        suspect->log_score += clue->score;
         LIST_ADD(arena, suspect->reasons,
                  arena_format(arena, "%s%s", clue->score < 0 ? "against it: " : "", clue->text));
         if (clue->score > 0)
@@ -81,16 +90,10 @@ static bool is_named(const struct suspect *suspect)
     return suspect->log_score >= NAMING_SCORE;
 }
 
-/* What `check` only warns of can still kill the job that runs into it. */
-static bool rule_is_harmless(const struct rule *rule)
-{
-    return rule->warning && rule->log_only;
-}
-
 /* The order of two files says nothing about time. */
 static bool follows(const struct suspect *later, const struct suspect *cause)
 {
-    if (later == cause || rule_is_harmless(cause->rule) ||
+    if (later == cause || cause->harmless ||
         (cause->first.file == later->first.file &&
          cause->first.serial > later->lead->first.position.serial))
         return false;
@@ -109,6 +112,25 @@ static bool follows_a_cause(const struct suspect *suspect, suspect_list all)
               suspect->first.serial <= (*cause)->first.serial))
             return true;
     return false;
+}
+
+static bool is_echo(const struct suspect *suspect, suspect_list all)
+{
+    return suspect->log_score > 0 && (suspect->rule->log.echo || follows_a_cause(suspect, all));
+}
+
+/* A message that jobs survive is to blame only in a log that shows a failure with no other cause.
+ */
+static void excuse_survivable(suspect_list all)
+{
+    bool has_echo = false;
+    bool has_cause = false;
+
+    LIST_EACH (each, all)
+        if (is_named(*each) && !(*each)->harmless && !(*each)->survivable)
+            *(is_echo(*each, all) ? &has_echo : &has_cause) = true;
+    LIST_EACH (each, all)
+        (*each)->harmless |= (*each)->survivable && (has_cause || !has_echo);
 }
 
 /* Whether `rival` too accounts for the line that speaks most for `suspect`. */
@@ -157,14 +179,25 @@ static int by_score(const void *left, const void *right)
     return a->score != b->score ? b->score - a->score : (a->rule > b->rule) - (a->rule < b->rule);
 }
 
-static void place_with_rivals(struct arena *arena, const struct suspect *next, suspect_list tier,
+/* One line is enough to share: the other's best line may be one of its own. */
+static bool is_level_with(const struct suspect *a, const struct suspect *b)
+{
+    return (is_rival(a, b) || is_rival(b, a)) && abs(a->score - b->score) < CLEAR_LEAD;
+}
+
+static void place_with_rivals(struct arena *arena, struct suspect *next, suspect_list tier,
                               suspect_list *ranked)
 {
     const size_t start = ranked->count;
-    LIST_EACH (each, tier) {
-        if (*each == next || (!(*each)->placed && is_rival(*each, next) && is_rival(next, *each))) {
-            (*each)->placed = true;
-            LIST_ADD(arena, *ranked, *each);
+
+    next->placed = true;
+    LIST_ADD(arena, *ranked, next);
+    for (size_t i = start; i < ranked->count; i++) {
+        LIST_EACH (each, tier) {
+            if (!(*each)->placed && is_level_with(*each, ranked->items[i])) {
+                (*each)->placed = true;
+                LIST_ADD(arena, *ranked, *each);
+            }
         }
     }
     const suspect_list group = {ranked->items + start, ranked->count - start};
@@ -182,7 +215,7 @@ static void place_with_rivals(struct arena *arena, const struct suspect *next, s
 static void place_tier(struct arena *arena, suspect_list tier, suspect_list *ranked)
 {
     drop_beaten_rivals(arena, tier);
-    for (const struct suspect *next; (next = pick_next(tier));)
+    for (struct suspect *next; (next = pick_next(tier));)
         place_with_rivals(arena, next, tier, ranked);
 }
 
@@ -222,11 +255,12 @@ suspect_list rank_suspects(struct arena *arena, const struct log_tally *tally,
     LIST_EACH (entry, tally->rules)
         if (entry->lines > 0)
             LIST_ADD(arena, all, weigh(arena, entry, stored_result));
+    excuse_survivable(all);
     LIST_EACH (each, all) {
         struct suspect *suspect = *each;
-        if (suspect->log_score > 0 && (suspect->rule->log.echo || follows_a_cause(suspect, all)))
+        if (is_echo(suspect, all))
             LIST_ADD(arena, echoes, suspect);
-        else if (is_named(suspect) && rule_is_harmless(suspect->rule))
+        else if (is_named(suspect) && suspect->harmless)
             LIST_ADD(arena, warnings, suspect);
         else if (is_named(suspect))
             LIST_ADD(arena, causes, suspect);
@@ -244,5 +278,5 @@ const char *suspect_role(const struct suspect *suspect)
 {
     if (suspect->echo_of || suspect->rule->log.echo)
         return "echo";
-    return rule_is_harmless(suspect->rule) ? "warning" : "cause";
+    return suspect->harmless ? "warning" : "cause";
 }

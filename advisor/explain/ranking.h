@@ -13,6 +13,8 @@ struct suspect {
     int score; /* with the stored result's share */
     LIST(struct log_quote) quotes;
     string_list reasons;
+    bool survivable; /* the log names it only by messages after which jobs often go on */
+    bool harmless;
 
     const struct suspect *echo_of;
     const struct suspect *tied_with; /* the first of the rivals that it cannot be told from */

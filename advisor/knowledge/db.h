@@ -42,6 +42,7 @@ struct log_signature {
     struct regex *regex; /* for the anchor's line; may be NULL, as may `following` */
     struct regex *following;
     int score;
+    bool survivable; /* jobs often go on after it */
     string_list sample;
     string_list near_miss;
 };
@@ -77,6 +78,7 @@ enum reproduced {
 
 struct rule {
     const char *id;
+    const char *path; /* of its file */
     const char *summary;
     const char *layer;
     int priority;
@@ -117,4 +119,5 @@ const char *db_load_directory(struct arena *arena, struct db *db, const char *di
 const char *db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
                          size_t bytes);
 
+const char *db_shipped_directory(struct arena *arena);
 const struct app *db_find_app(const struct db *db, const char *id);

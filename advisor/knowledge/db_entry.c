@@ -103,10 +103,11 @@ static void read_background(const struct fields *fields, struct rule *rule)
     rule->fixed_in = fields_strings(&versions, "fixed", OPTIONAL);
 }
 
-static void add_rule(const struct fields *fields, bool is_first_schema, struct db *db)
+static void add_rule(const struct fields *fields, const char *path, bool is_first_schema,
+                     struct db *db)
 {
     allow_rule_fields(fields, is_first_schema);
-    struct rule rule = {.id = read_id(fields)};
+    struct rule rule = {.id = read_id(fields), .path = path};
     rule.summary = fields_prose(fields, "summary", REQUIRED);
     rule.layer = fields_prose(fields, "layer", OPTIONAL);
     rule.priority = fields_number(fields, "priority", DEFAULT_PRIORITY, 0, HIGHEST_PRIORITY);
@@ -190,7 +191,7 @@ const char *db_add_entry(struct arena *arena, struct db *db, const char *path, c
         fields_complain(&fields, "schema",
                         "must be 1 or 2 (a number), the versions that this mpidoctor reads");
     if (fields_choice(&fields, "kind", "fault app", REQUIRED) == 0)
-        add_rule(&fields, schema == FIRST_SCHEMA, db);
+        add_rule(&fields, path, schema == FIRST_SCHEMA, db);
     else
         add_app(&fields, db);
     cJSON_Delete(root);

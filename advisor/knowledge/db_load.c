@@ -57,6 +57,11 @@ static int by_priority(const void *left, const void *right)
     return a->priority != b->priority ? b->priority - a->priority : strcmp(a->id, b->id);
 }
 
+const char *db_shipped_directory(struct arena *arena)
+{
+    return place_installed(arena, "share/mpidoctor/db");
+}
+
 const char *db_load(struct arena *arena, struct db *db)
 {
     string_list directories = place_default_rules(arena);
@@ -65,8 +70,7 @@ const char *db_load(struct arena *arena, struct db *db)
         LIST_ADD(arena, directories, named.items[i]);
 
     *db = (struct db){0};
-    const char *problem =
-        db_load_directory(arena, db, place_installed(arena, "share/mpidoctor/db"));
+    const char *problem = db_load_directory(arena, db, db_shipped_directory(arena));
     for (size_t i = 0; !problem && i < directories.count; i++)
         problem = db_load_directory(arena, db, directories.items[i]);
     if (db->rules.count > 0)

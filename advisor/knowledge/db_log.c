@@ -38,11 +38,12 @@ static struct regex *read_regex(const struct fields *fields, const char *key)
 
 static struct log_signature read_signature(const struct fields *fields)
 {
-    fields_allow_only(fields, "anchor regex following score sample near_miss");
+    fields_allow_only(fields, "anchor regex following score survivable sample near_miss");
     struct log_signature signature = {.anchors = read_anchors(fields, REQUIRED)};
     signature.regex = read_regex(fields, "regex");
     signature.following = read_regex(fields, "following");
     signature.score = fields_number(fields, "score", DEFAULT_SCORE, 0, HIGHEST_SCORE);
+    signature.survivable = fields_flag(fields, "survivable");
     signature.sample = fields_lines(fields, "sample", REQUIRED);
     signature.near_miss = fields_lines(fields, "near_miss", REQUIRED);
     return signature;

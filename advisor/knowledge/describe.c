@@ -151,6 +151,7 @@ void rule_add_detection(struct arena *arena, cJSON *entry, const struct rule *ru
     cJSON *signatures = cJSON_AddArrayToObject(entry, "signatures");
     LIST_EACH (each, rule->log.signatures) {
         cJSON *signature = append_pattern(signatures, each->anchors, each->regex, each->score);
+        cJSON_AddBoolToObject(signature, "survivable", each->survivable);
         json_add_strings(signature, "sample", each->sample);
         json_add_strings(signature, "near_miss", each->near_miss);
     }

@@ -5,6 +5,7 @@
 #include "settings/env_format.h"
 #include "store/listing.h"
 #include "store/notice.h"
+#include "store/succession.h"
 
 static void advise(struct question *question, const struct shelf *shelf)
 {

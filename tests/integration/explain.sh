@@ -44,6 +44,10 @@ test_each_log_gives_the_fault_that_its_folder_names() {
     expect_json '.findings[1:] | length > 0 and all(.echo_of == "cuda-context-poisoned")'
     explain "$SOURCE"/tests/logs/ucx-without-cuda/lammps.log
     expect_json '.findings[0].cannot_tell_from | length >= 2'
+    explain "$SOURCE"/tests/logs/cxi-no-vni/survived.log
+    expect_json '[.findings[].role] == ["warning"]'
+    explain "$SOURCE"/tests/logs/cxi-no-vni/crashed.log
+    expect_json '[.findings[].role] == ["cause", "echo"]'
 }
 
 test_text_has_lines_remedy_link_and_check() {
@@ -96,7 +100,16 @@ test_a_site_adds_signatures() {
     expect_json '.findings | length == 1 and (.[0] | .fault == "site-scratch" and .ranks == [range(1000)])'
     expect_exit 0 "$MPIDOCTOR" list faults site-scratch
     expect_text out "cause It is purged. found by explain; reproduced: no log scratch is gone try stage"
+    expect_equal "$(<err)" ""
     expect_exit 2 "$MPIDOCTOR" list faults site-scratsh
+
+    site_rule site-scratch 'schema: 2, log: {signatures: [{anchor: "scratch is gone", sample: "Scratch is gone",
+        near_miss: "no scratch is gone"}]}'
+    expect_exit 0 "$MPIDOCTOR" list faults
+    expect_text err 'site-scratch.json: field "log.signatures[0].sample" names no fault'
+    expect_text err '.near_miss" names this fault'
+    explain <<<'scratch is gone'
+    expect_json '.findings[0].fault == "site-scratch"'
 
     site_rule site-scratch 'schema: 2, log: {signatures: [{anchor: "gone"}]}'
     expect_exit 2 "$MPIDOCTOR" explain /dev/null

@@ -33,6 +33,12 @@ static const char *const rules[][2] = {
      "'log': {'signatures': [" SIGNATURE(
          "'srun: error'", ", 'regex': 'error: (?<host>\\\\S+): tasks? (?<rank>[\\\\d,-]+)'") "]}"},
     {"bad-address", "'log': {'signatures': [" SIGNATURE("'errno = 14'", "") "]}"},
+    {"limit",
+     "'log': {'signatures': [" SIGNATURE("'limit is low'", ", 'survivable': true") "," SIGNATURE(
+         "'limit was hit'", "") "]}"},
+    {"broad", "'log': {'signatures': [" SIGNATURE("'open failed'", "") "," SIGNATURE(
+                  "'gave up on it'", ", 'score': 75") "]}"},
+    {"narrow", "'log': {'signatures': [" SIGNATURE("'no such device'", "") "]}"},
     {"runaway", "'log': {'signatures': [" SIGNATURE("'runaway'", ", 'regex': '(a+)+\\\\d'") "]}"},
 };
 
@@ -80,7 +86,7 @@ static void causes_come_before_their_echoes(void **state)
         {"out of memory\nillegal memory access\n", "no-memory illegal"},
         {"std::bad_alloc\n", ""},
         {"Watchdog caught\n", "timeout"},
-        {"OpenFabrics\nWatchdog caught\nout of memory\n", "no-memory timeout<no-memory noise"},
+        {"OpenFabrics\nWatchdog caught\nout of memory\n", "no-memory timeout<no-memory noise!"},
         {"Watchdog caught an illegal memory access\n", "illegal timeout<illegal"},
         {"illegal memory access\nstates its cause\n", "plain illegal"},
         {"runaway aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa 1", ""},
@@ -98,6 +104,31 @@ static void frames_decide_between_rivals(void **state)
         {"jl_apply\n\ninvalid permissions\n", "julia"},
         {"invalid permissions\n\n\njl_apply\n", "no-cuda? cache? julia?"},
         {"jl_apply\n", ""},
+        {0},
+    };
+    expect_outlines(*state, cases);
+}
+
+static void one_line_is_not_laid_to_two_causes(void **state)
+{
+    static const char *const cases[][2] = {
+        {"open failed: no such device\n", "broad? narrow?"},
+        {"open failed: no such device\ngave up on it\n", "broad? narrow?"},
+        {"open failed\nopen failed: no such device\n", "broad? narrow?"},
+        {"open failed\nno such device\n", "broad narrow"},
+        {0},
+    };
+    expect_outlines(*state, cases);
+}
+
+static void what_jobs_survive_is_a_cause_only_of_an_unexplained_failure(void **state)
+{
+    static const char *const cases[][2] = {
+        {"limit is low\nall done\n", "limit!"},
+        {"OpenFabrics\nlimit is low\n", "noise! limit!"},
+        {"limit is low\nWatchdog caught\n", "limit timeout<limit"},
+        {"limit is low\nout of memory\nWatchdog caught\n", "no-memory timeout<no-memory limit!"},
+        {"limit is low\nlimit was hit\n", "limit"},
         {0},
     };
     expect_outlines(*state, cases);
@@ -143,6 +174,31 @@ static void messages_are_found_however_they_are_broken(void **state)
         {0},
     };
     expect_outlines(*state, cases);
+}
+
+static void an_anchor_is_found_once_wherever_it_is_broken(void **state)
+{
+    static const char *const breaks[] = {"\n", " \r\n3: ", "\n[1,0]<stderr>:", "[1,0]<stderr>:"};
+    static const char *const messages[][2] = {{"There are not enough slots available", " in it"},
+                                              {"out of memory", ""},
+                                              {"Read -1, expected", " 8, errno = 1"}};
+    const struct db *db = test_rules(*state);
+
+    for (size_t m = 0; m < sizeof messages / sizeof *messages; m++) {
+        const char *anchor = messages[m][0];
+        for (size_t b = 0; b < sizeof breaks / sizeof *breaks; b++) {
+            for (int cut = 1; cut < 11; cut++) {
+                struct arena scratch = {0};
+                const int head = cut - (anchor[cut - 1] == ' ' && *breaks[b] == ' ');
+                const char *log = arena_format(&scratch, "%.*s%s%s%s\n", head, anchor, breaks[b],
+                                               anchor + cut, messages[m][1]);
+                const suspect_list found = explained(&scratch, db, log).findings;
+                if (found.count != 1 || found.items[0]->tally->lines != 1)
+                    fail_msg("not found once in:\n%s", log);
+                arena_free(&scratch);
+            }
+        }
+    }
 }
 
 static void prefixes_give_rank_and_host(void **state)
@@ -273,8 +329,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(causes_come_before_their_echoes),
         TEST(frames_decide_between_rivals),
+        TEST(one_line_is_not_laid_to_two_causes),
+        TEST(what_jobs_survive_is_a_cause_only_of_an_unexplained_failure),
         TEST(stored_result_decides_between_rivals_only),
         TEST(messages_are_found_however_they_are_broken),
+        TEST(an_anchor_is_found_once_wherever_it_is_broken),
         TEST(prefixes_give_rank_and_host),
         TEST(missing_ranks_are_lifted_out_of_a_stall),
         TEST(repeats_fold_into_one_finding_of_bounded_size),

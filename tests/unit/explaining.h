@@ -14,14 +14,15 @@ static inline struct explanation explained(struct arena *arena, const struct db 
     return explain_finish(explainer, NULL);
 }
 
-/* Such as "a? b? c<a": ids in order, with ? on a tie and < before the cause of an echo. */
+/* As "a? b? c<a d!": ids in order, with ? on a tie, < before an echo's cause, ! on a warning. */
 static inline const char *outline(struct arena *arena, struct explanation explanation)
 {
     string_list words = {0};
     LIST_EACH (each, explanation.findings) {
         const struct suspect *suspect = *each;
         LIST_ADD(arena, words,
-                 arena_format(arena, "%s%s%s%s", suspect->rule->id, suspect->tied_with ? "?" : "",
+                 arena_format(arena, "%s%s%s%s%s", suspect->rule->id, suspect->tied_with ? "?" : "",
+                              text_equal(suspect_role(suspect), "warning") ? "!" : "",
                               suspect->echo_of ? "<" : "",
                               suspect->echo_of ? suspect->echo_of->rule->id : ""));
     }

@@ -1,0 +1,11 @@
+/* Holds a rule's signatures against their samples and near misses. */
+#pragma once
+
+#include "knowledge/db.h"
+
+/* NULL when `log` names the fault first, and by this signature; else what it gives instead. */
+const char *sample_problem(struct arena *arena, const struct db *db, const struct rule *rule,
+                           size_t signature, const char *log);
+
+/* Each names the rule's file and the field. `rule` is one of `db`. */
+string_list samples_check(struct arena *arena, const struct db *db, const struct rule *rule);
