@@ -79,6 +79,15 @@ char *text_grouped(struct arena *arena, size_t number)
     return arena_format(arena, "%zu%s", number, tail);
 }
 
+char *text_in_hex(struct arena *arena, const char *text)
+{
+    struct draft draft;
+    draft_open(&draft);
+    for (; *text; text++)
+        fprintf(draft.out, "%02x", (unsigned char)*text);
+    return draft_close(arena, &draft);
+}
+
 char *text_shell_word(struct arena *arena, const char *text)
 {
     bool plain = *text != '\0';

@@ -108,8 +108,12 @@ const char *checkup_measure(struct arena *arena, struct check_options *options,
                                       .demands = &options->demands,
                                       .diagnosis = diagnosis});
     console_progress_done();
-    if (interrupt_is_pending())
+    if (interrupt_is_pending()) {
+        /* node-check looks for this line. */
+        console_error("stopped %s%s", lab->reached ? "in " : "before the first launch",
+                      lab->reached ? lab->reached : "");
         interrupt_deliver();
+    }
 
     report->diagnosis = diagnosis;
     if (should_write_env_file(diagnosis, options->env_file)) {

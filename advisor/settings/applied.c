@@ -5,6 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The record is JSON; or this, and then that JSON's bytes in hexadecimal. */
+#define HEX_PREFIX "hex:"
+
 enum {
     RECORD_SCHEMA = 1
 };
@@ -51,11 +54,20 @@ settings applied_with_record(struct arena *arena, settings changes)
     return settings_merge(arena, changes, (settings){.items = &record, .count = changes.count > 0});
 }
 
+settings applied_with_hex_record(struct arena *arena, settings changes)
+{
+    const settings all = applied_with_record(arena, changes);
+    LIST_EACH (change, all)
+        if (text_equal(change->name, APPLIED_VARIABLE))
+            change->to = arena_format(arena, HEX_PREFIX "%s", text_in_hex(arena, change->to));
+    return all;
+}
+
 static const char *without_hex(struct arena *arena, const char *record)
 {
-    if (!text_starts_with(record, APPLIED_HEX_PREFIX))
+    if (!text_starts_with(record, HEX_PREFIX))
         return record;
-    const char *digits = record + strlen(APPLIED_HEX_PREFIX);
+    const char *digits = record + strlen(HEX_PREFIX);
     char *text = arena_zeroed(arena, strlen(digits) / 2 + 1, 1);
     for (char *next = text; digits[0] && digits[1]; digits += 2)
         *next++ = (char)strtol((char[]){digits[0], digits[1], '\0'}, NULL, 16);

@@ -205,22 +205,82 @@ char *env_format_lines(struct arena *arena, const struct env_format *format, set
     return draft_close(arena, &draft);
 }
 
+static bool is_tcl(const struct env_format *format)
+{
+    return format->quote == quote_tcl;
+}
+
+static settings with_record(struct arena *arena, const struct env_format *format, settings changes)
+{
+    return is_tcl(format) ? applied_with_hex_record(arena, changes)
+                          : applied_with_record(arena, changes);
+}
+
+static bool would_expand(const char *value)
+{
+    return value && (*value == '=' || strpbrk(value, "[~"));
+}
+
+/* Environment Modules quotes none of [ ~ = for the shell. module.tcl does as this does. */
+static const char *tcl_guards(struct arena *arena, settings changes)
+{
+    static const char *const shells[] = {"sh", "fish"};
+    bool needed = false;
+    struct draft draft;
+
+    LIST_EACH (change, changes)
+        needed |= would_expand(change->from) || would_expand(change->to);
+    if (!needed)
+        return "";
+    draft_open(&draft);
+    fputs("if {[info commands module-info] ne {}} {\n"
+          "if {[module-info shelltype csh] && [module-info mode] in {load unload}} {\n"
+          "puts prestdout {if (! $?noglob) set noglob mpidoctor_glob;}\n"
+          "puts stdout {if ($?mpidoctor_glob) unset noglob mpidoctor_glob;}\n"
+          "}\n",
+          draft.out);
+    LIST_EACH (change, changes) {
+        if (!change->to || change->appended || !strchr(change->to, '~') || strchr(change->to, '\n'))
+            continue;
+        for (size_t i = 0; i < sizeof shells / sizeof shells[0]; i++) {
+            const struct env_format *shell = env_format_find(shells[i]);
+            struct draft line;
+            draft_open(&line);
+            print_pattern(line.out, arena_format(arena, "%s;", shell->set), change->name,
+                          shell->quote(arena, change->to));
+            fprintf(draft.out,
+                    "if {[module-info shelltype %s] && [module-info mode load]} {puts stdout %s}\n",
+                    shell->name, quote_tcl(arena, draft_close(arena, &line)));
+        }
+    }
+    fputs("}\n", draft.out);
+    return draft_close(arena, &draft);
+}
+
+static char *framed(struct arena *arena, const struct env_format *format, settings changes,
+                    char *lines)
+{
+    return is_tcl(format)
+               ? arena_format(arena, "#%%Module\n%s%s", lines, tcl_guards(arena, changes))
+               : lines;
+}
+
 char *env_format_file(struct arena *arena, const struct env_format *format, settings changes,
                       string_list *complaints)
 {
-    char *lines = env_format_lines(arena, format, applied_with_record(arena, changes), complaints);
+    char *lines = env_format_lines(arena, format, with_record(arena, format, changes), complaints);
 
     if (!format->comment)
         return lines;
-    return arena_format(arena, "%s%s Written by mpidoctor check.%s\n%s",
-                        format->quote == quote_tcl ? "#%Module\n" : "", format->comment,
-                        changes.count ? "" : " There is nothing to set.", lines);
+    return framed(arena, format, changes,
+                  arena_format(arena, "%s Written by mpidoctor check.%s\n%s", format->comment,
+                               changes.count ? "" : " There is nothing to set.", lines));
 }
 
 char *env_format_for_eval(struct arena *arena, const struct env_format *format, settings changes,
                           string_list *complaints)
 {
-    const settings all = applied_with_record(arena, changes);
+    const settings all = with_record(arena, format, changes);
     struct env_format joinable = *format;
 
     LIST_EACH (change, all)
@@ -230,6 +290,5 @@ char *env_format_for_eval(struct arena *arena, const struct env_format *format, 
         joinable.set = "setenv %N %V;";
         joinable.unset = "unsetenv %N;";
     }
-    return arena_format(arena, "%s%s", format->quote == quote_tcl ? "#%Module\n" : "",
-                        env_format_lines(arena, &joinable, all, complaints));
+    return framed(arena, format, all, env_format_lines(arena, &joinable, all, complaints));
 }

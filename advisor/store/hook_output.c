@@ -12,20 +12,12 @@
 
 #define TOLD_VARIABLE "MPIDOCTOR_TOLD"
 
-static const char *in_hex(struct arena *arena, const char *text)
-{
-    struct draft draft;
-    draft_open(&draft);
-    for (; text && *text; text++)
-        fprintf(draft.out, "%02x", (unsigned char)*text);
-    return draft_close(arena, &draft);
-}
-
 /* "broken" if so, then "set NAME =HEX" or "unset NAME =": a module file evaluates nothing. */
 static void print_for_module(struct arena *arena, const struct advice *advice)
 {
-    const settings changes =
-        advice_has_settings(advice) ? applied_with_record(arena, advice->changes) : (settings){0};
+    const settings changes = advice_has_settings(advice)
+                                 ? applied_with_hex_record(arena, advice->changes)
+                                 : (settings){0};
     const string_list lines = notice_lines(arena, advice, true);
 
     if (advice->refuses)
@@ -35,11 +27,8 @@ static void print_for_module(struct arena *arena, const struct advice *advice)
             console_error(MODULES_CANNOT_SET, change->name);
             continue;
         }
-        /* Environment Modules leaves the brackets of JSON for csh to expand. */
-        if (text_equal(change->name, APPLIED_VARIABLE))
-            change->to = arena_format(arena, APPLIED_HEX_PREFIX "%s", in_hex(arena, change->to));
         printf("%s %s =%s\n", change->to ? "set" : "unset", change->name,
-               in_hex(arena, change->to));
+               text_in_hex(arena, change->to ? change->to : ""));
     }
     LIST_EACH (line, lines)
         fprintf(stderr, "%s\n", *line);

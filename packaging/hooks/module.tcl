@@ -16,6 +16,21 @@ foreach {md_other md_items} [array get env MPIDOCTOR_MODULE_*] {
     }
 }
 
+# Environment Modules quotes none of [ ~ = for the shell.
+proc md_keep_as_text {name value} {
+    if {[module-info shelltype csh] && [regexp {^=|[[~]} $value]} {
+        puts prestdout {if (! $?noglob) set noglob mpidoctor_glob;}
+        puts stdout {if ($?mpidoctor_glob) unset noglob mpidoctor_glob;}
+    } elseif {[string first ~ $value] >= 0} {
+        switch [module-info shelltype] sh {
+            puts stdout "export $name='[string map {' {'\''}} $value]';"
+        } fish {
+            puts stdout "set -gx $name '[string map {' {\'} \\ {\\}} $value]';"
+        }
+    }
+    return $value
+}
+
 switch [module-info mode] load {
     catch {exec $mpidoctor env --hook module 2>@stderr} md_advice
     set ::errorInfo {} ;# or the module command reports our exit status as a crash
@@ -36,7 +51,8 @@ switch [module-info mode] load {
             lappend md_earlier $md_name=[binary encode hex [encoding convertto $md_value]]
         }
         if {$md_action eq "set"} {
-            setenv $md_name [encoding convertfrom [binary decode hex [string range $md_hex 1 end]]]
+            set md_value [encoding convertfrom [binary decode hex [string range $md_hex 1 end]]]
+            setenv $md_name [md_keep_as_text $md_name $md_value]
         } else {
             unsetenv $md_name
         }
@@ -50,7 +66,7 @@ switch [module-info mode] load {
         foreach {md_item md_name md_was_set md_hex} [regexp -all -inline {(\w+)(=?)(\w*)} $env($md_noted)] {
             if {[dict exists $md_shared $md_name]} continue
             if {$md_was_set ne {}} {
-                unsetenv $md_name [encoding convertfrom [binary decode hex $md_hex]]
+                unsetenv $md_name [md_keep_as_text $md_name [encoding convertfrom [binary decode hex $md_hex]]]
             } else {
                 setenv $md_name {}
             }

@@ -14,6 +14,13 @@ write_env_file() {
     expect_verdict healthy --only launch --format "$1" --env-file "env.$1"
 }
 
+record_in() {
+    local record
+    record=$(jq -r .MPIDOCTOR_APPLIED "$1")
+    [[ $record != hex:* ]] || record=$(printf %b "$(jq -r '.MPIDOCTOR_APPLIED[4:] | gsub("(?<b>..)"; "\\x\(.b)")' "$1")")
+    printf '%s\n' "$record"
+}
+
 # expect_applied VALUE COMMAND...: the command applies the file, then runs ./dump.
 expect_applied() {
     printf '#!/bin/sh\nexec jq -n env\n' >dump
@@ -21,7 +28,7 @@ expect_applied() {
     expect_exit 0 env GONE=1 OPTIONS=-mine "${@:2}"
     expect_equal "$(jq -r .VALUE out)" "$1"
     expect_json 'has("GONE") == false and .OPTIONS == "-mine -new 0"'
-    expect_json '.VALUE == (.MPIDOCTOR_APPLIED | fromjson | .changes[0].to)'
+    expect_equal "$(record_in out | jq -r '.changes[0].to')" "$1"
     expect_exit 0 env "${@:2}"
     expect_json '.OPTIONS == "-new 0"'
     [[ ! -e ran ]] || fail "a value was run as code"
@@ -58,6 +65,15 @@ test_tcl() {
     needs_program "$modulecmd"
     write_env_file tcl "$AWKWARD"
     expect_applied "$AWKWARD" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$modulecmd"
+
+    needs_program tcsh
+    needs_program fish
+    local value="~/a:~ [bc] $AWKWARD"
+    write_env_file tcl "$value"
+    expect_applied "$value" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$modulecmd"
+    expect_applied "$value" fish --no-config -c "$modulecmd fish load ./env.tcl | source; ./dump"
+    echo "eval \"\`$modulecmd tcsh load ./env.tcl\`\"" >load.csh
+    expect_applied "$value" tcsh -fc $'source load.csh\n./dum?'
 }
 
 test_slurm() {

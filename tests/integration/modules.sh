@@ -66,6 +66,11 @@ expect_hook_works() {
     expect_exit 0 tcsh -fec "source code; $MPIDOCTOR env; printenv MPIDOCTOR_APPLIED"
     expect_text out "export VALUE='^a,b'"
 
+    rewrite_entry '.findings[0].cure[0].to = "~/n[1-2]'"'"'"'
+    "$MODULE_PROGRAM" csh load mpi >code 2>err
+    expect_equal "$(tcsh -fc $'source code\nprintenv VALUE\necho cod?')" $'~/n[1-2]\'\ncode'
+    expect_equal "$(module load mpi 2>err && printenv VALUE)" "~/n[1-2]'"
+
     rewrite_entry '.findings[0] += {cured: false, cure: [], links: ["https://example.org/"]}'
     expect_exit 0 module load mpi
     expect_text err "BROKEN MPI STACK: a fault"

@@ -146,7 +146,7 @@ test_node_check_by_itself() {
 
     configure "$(faulty_stack) INJECT_FAULT=hang"
     expect_exit 0 "$HOOKS/node-check" --deadline 8
-    expect_text out "out of time"
+    expect_text out "out of time in bcast.contiguous"
     expect_no_leftovers
     chmod g+w "$HOOKS/node-check.conf"
     expect_exit 0 "$HOOKS/node-check"
