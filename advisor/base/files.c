@@ -62,6 +62,15 @@ static int open_temporary(struct arena *arena, const struct target *target, char
     return mkostemp(*path, O_CLOEXEC);
 }
 
+/* A FIFO that nobody reads must not hold us for ever, but a slow reader gets all. */
+static int open_stream(const char *path)
+{
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor >= 0)
+        fcntl(descriptor, F_SETFL, 0);
+    return descriptor;
+}
+
 static int write_and_close(int descriptor, const void *data, size_t bytes, bool sync)
 {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
@@ -79,9 +88,8 @@ int file_replace(struct arena *arena, const char *path, const void *data, size_t
     int error = find_target(arena, path, &target);
     if (error != 0)
         return error;
-    /* Without O_NONBLOCK, a FIFO that nobody reads would hold us for ever. */
     if (target.is_stream)
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK), data, bytes, false);
+        return write_and_close(open_stream(path), data, bytes, false);
 
     char *temporary = NULL;
     int descriptor = open_temporary(arena, &target, &temporary);

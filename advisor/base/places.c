@@ -81,16 +81,25 @@ static void add_if_there(struct arena *arena, string_list *directories, const ch
         LIST_ADD(arena, *directories, path);
 }
 
-string_list place_default_rules(struct arena *arena)
+const char *place_shipped_rules(struct arena *arena)
+{
+    return place_installed(arena, "share/mpidoctor/db");
+}
+
+string_list place_rules(struct arena *arena)
 {
     const char *listed = variable("XDG_CONFIG_DIRS");
     const char *user = xdg_directory(arena, "XDG_CONFIG_HOME", ".config");
     string_list site = text_split(arena, listed ? listed : "/etc/xdg", ":");
+    string_list named = text_split(arena, variable("MPIDOCTOR_DB_PATH"), ":");
     string_list directories = {0};
 
+    LIST_ADD(arena, directories, place_shipped_rules(arena));
     for (size_t i = site.count; i-- > 0;)
         add_if_there(arena, &directories, arena_format(arena, "%s/mpidoctor/db", site.items[i]));
     if (user)
         add_if_there(arena, &directories, arena_format(arena, "%s/db", user));
+    for (size_t i = named.count; i-- > 0;)
+        LIST_ADD(arena, directories, named.items[i]);
     return directories;
 }

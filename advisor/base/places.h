@@ -18,5 +18,7 @@ string_list place_site_caches(struct arena *arena);
 /* As the shell would find it, with links resolved; NULL when there is no such program. */
 const char *place_of_program(struct arena *arena, const char *name);
 
-/* The site's and the user's rule directories that exist by default, weakest first. */
-string_list place_default_rules(struct arena *arena);
+const char *place_shipped_rules(struct arena *arena);
+
+/* All directories of rules, weakest first: ours, the site's, the user's, MPIDOCTOR_DB_PATH. */
+string_list place_rules(struct arena *arena);

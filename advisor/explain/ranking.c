@@ -136,9 +136,19 @@ static void excuse_survivable(suspect_list all)
 /* Whether `rival` too accounts for the line that speaks most for `suspect`. */
 static bool is_rival(const struct suspect *rival, const struct suspect *suspect)
 {
+    const struct log_signs *signs = &rival->rule->log;
+
+    if (rival == suspect)
+        return false;
     LIST_EACH (tally, suspect->lead->rivals)
-        if (*tally == rival->tally && rival != suspect)
+        if (*tally == rival->tally)
             return true;
+    for (size_t i = 0; i < signs->clues.count; i++) {
+        const struct clue_tally *clue = &rival->tally->clues[i];
+        if (clue->counts && signs->clues.items[i].score > 0 &&
+            clue->position.serial == suspect->lead->first.position.serial)
+            return true;
+    }
     return false;
 }
 

@@ -119,5 +119,5 @@ const char *db_load_directory(struct arena *arena, struct db *db, const char *di
 const char *db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
                          size_t bytes);
 
-const char *db_shipped_directory(struct arena *arena);
+string_list db_files_in(struct arena *arena, const char *directory);
 const struct app *db_find_app(const struct db *db, const char *id);

@@ -3,7 +3,6 @@
 
 #include "base/files.h"
 #include "base/places.h"
-#include "base/text.h"
 #include "protocol/catalogue.h"
 
 #include <dirent.h>
@@ -37,11 +36,16 @@ static const char *check_readable(struct arena *arena, const char *directory)
     return NULL;
 }
 
+string_list db_files_in(struct arena *arena, const char *directory)
+{
+    return directory_glob(arena, directory, "{,*/}*.[jJ][sS][oO][nN]");
+}
+
 const char *db_load_directory(struct arena *arena, struct db *db, const char *directory)
 {
     const char *problem = check_readable(arena, directory);
     string_list folders = directory_glob(arena, directory, "*/");
-    string_list paths = directory_glob(arena, directory, "{,*/}*.[jJ][sS][oO][nN]");
+    string_list paths = db_files_in(arena, directory);
 
     for (size_t i = 0; !problem && i < folders.count; i++)
         problem = check_readable(arena, folders.items[i]);
@@ -57,20 +61,12 @@ static int by_priority(const void *left, const void *right)
     return a->priority != b->priority ? b->priority - a->priority : strcmp(a->id, b->id);
 }
 
-const char *db_shipped_directory(struct arena *arena)
-{
-    return place_installed(arena, "share/mpidoctor/db");
-}
-
 const char *db_load(struct arena *arena, struct db *db)
 {
-    string_list directories = place_default_rules(arena);
-    string_list named = text_split(arena, getenv("MPIDOCTOR_DB_PATH"), ":");
-    for (size_t i = named.count; i-- > 0;)
-        LIST_ADD(arena, directories, named.items[i]);
+    const string_list directories = place_rules(arena);
+    const char *problem = NULL;
 
     *db = (struct db){0};
-    const char *problem = db_load_directory(arena, db, db_shipped_directory(arena));
     for (size_t i = 0; !problem && i < directories.count; i++)
         problem = db_load_directory(arena, db, directories.items[i]);
     if (db->rules.count > 0)

@@ -103,7 +103,11 @@ const char *launch_words_value(const struct launch_words *line, const char *name
 
 int launch_words_ranks(const struct launch_words *line)
 {
-    return whole_number(launch_words_value(line, "n np ntasks"));
+    const int ranks = whole_number(launch_words_value(line, RANK_FLAGS));
+    LIST_EACH (flag, line->flags)
+        if (launch_flag_is(flag, RANK_FLAGS) && whole_number(flag->value) != ranks)
+            return 0;
+    return ranks;
 }
 
 host_slots_list launch_words_hosts(struct arena *arena, const struct launch_words *line)

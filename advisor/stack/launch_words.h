@@ -6,6 +6,7 @@
 #include <stdbool.h>
 
 /* Flags are named without their dashes, as the launchers take one or two. */
+#define RANK_FLAGS "n np ntasks"
 #define HOSTFILE_FLAGS "hostfile machinefile f"
 #define PARAMETER_FLAGS "mca gmca omca gomca"
 
@@ -39,7 +40,7 @@ bool launch_flag_is(const struct launch_flag *flag, const char *names);
 /* Of the last flag with one of these names; NULL when there is none. */
 const char *launch_words_value(const struct launch_words *line, const char *names);
 
-/* 0 when the line does not say. */
+/* 0 when the line does not say, or gives two counts: Open MPI 4 takes the last, and 5 the first. */
 int launch_words_ranks(const struct launch_words *line);
 
 /* As in "-H a:2,b", of all such flags. */

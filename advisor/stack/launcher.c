@@ -34,7 +34,8 @@ static string_list hosts_that_get_a_rank(struct arena *arena, const struct launc
     string_list hosts = {0};
     long long slots = 0;
 
-    if (launch_words_value(line, "ppn perhost N npernode map-by rf rankfile"))
+    if (launch_words_value(line, "ppn perhost N npernode map-by rf rankfile") ||
+        (ranks == 0 && launch_words_value(line, RANK_FLAGS)))
         return hosts;
     LIST_EACH (host, listed) {
         /* Slots fill in order, so a host behind enough of them may rightly stay idle. */

@@ -53,16 +53,17 @@ static const char *find_parts(struct arena *arena, const struct mpicc *mpicc, st
 }
 
 /* conda's wrappers name a compiler that is a separate package; any C compiler will do for us. */
-static char **compiler_environment(struct arena *arena, const struct mpicc *mpicc)
+static char **compiler_environment(struct arena *arena, bool missing)
 {
     struct change use_cc[] = {{.name = "OMPI_CC", .to = "cc"}, {.name = "MPICH_CC", .to = "cc"}};
-    bool missing = mpicc->compiler && !program_find(arena, mpicc->compiler);
     return environment_with(arena, environ, (settings){.items = use_cc, .count = missing ? 2 : 0});
 }
 
 static const char *compile(struct arena *arena, const struct mpicc *mpicc,
                            const struct parts *parts, const char *directory)
 {
+    const char *program = arena_format(arena, "%s/" PROBE_NAME, directory);
+    const bool lacks_compiler = mpicc->compiler && !program_find(arena, mpicc->compiler);
     const char *options[] = {
         arena_format(arena, "-DPROBE_BUILD=%s", parts->build),
         arena_format(arena, "-I%s", parts->source_root),
@@ -76,24 +77,22 @@ static const char *compile(struct arena *arena, const struct mpicc *mpicc,
         /* The support library's own needs are met at run time, whatever this linker can see. */
         "-Wl,--allow-shlib-undefined",
         "-o",
-        arena_format(arena, "%s/" PROBE_NAME, directory),
+        program,
     };
     string_list command = {0};
     string_list output = {0};
     LIST_ADD(arena, command, mpicc->path);
-    LIST_EACH (source, parts->sources)
-        LIST_ADD(arena, command, *source);
+    strings_add_all(arena, &command, parts->sources);
     for (size_t i = 0; i < sizeof options / sizeof options[0]; i++)
         LIST_ADD(arena, command, options[i]);
 
     /* That missing compiler is also what would have told the program where its library lies. */
-    if (mpicc->compiler && !program_find(arena, mpicc->compiler))
+    if (lacks_compiler)
         LIST_EACH (folder, mpicc->library_folders)
             LIST_ADD(arena, command, arena_format(arena, "-Wl,-rpath,%s", *folder));
-    struct process_end end = process_capture(arena, command, compiler_environment(arena, mpicc),
-                                             COMPILE_SECONDS, &output);
-    if (process_succeeded(end) &&
-        access(options[sizeof options / sizeof options[0] - 1], X_OK) == 0)
+    struct process_end end = process_capture(
+        arena, command, compiler_environment(arena, lacks_compiler), COMPILE_SECONDS, &output);
+    if (process_succeeded(end) && access(program, X_OK) == 0)
         return NULL;
     return arena_format(arena, "%s did not build the probe; it %s%s", mpicc->path,
                         process_describe_end(arena, end), text_quote_lines(arena, output));

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/places.h"
 #include "base/text.h"
+#include "knowledge/db.h"
 #include "store/digest.h"
 
 #include <stdlib.h>
@@ -91,14 +92,9 @@ static void stamp_configuration(struct arena *arena, FILE *out, const char *mpic
 
 static void stamp_rules(struct arena *arena, FILE *out)
 {
-    string_list directories = place_default_rules(arena);
-    string_list named = text_split(arena, getenv("MPIDOCTOR_DB_PATH"), ":");
-
-    LIST_EACH (directory, named)
-        LIST_ADD(arena, directories, *directory);
-    LIST_ADD(arena, directories, place_installed(arena, "share/mpidoctor/db"));
+    const string_list directories = place_rules(arena);
     LIST_EACH (directory, directories) {
-        string_list paths = directory_glob(arena, *directory, "{,*/}*.[jJ][sS][oO][nN]");
+        const string_list paths = db_files_in(arena, *directory);
         LIST_EACH (path, paths)
             stamp(out, *path);
     }

@@ -58,7 +58,7 @@ static void print_entry(const struct page *page, const struct question *question
                             entry->passed.count + entry->failed.count, level_name(entry->level),
                             entry->job.ranks, entry->job.ranks == 1 ? "" : "s",
                             text_join_some(arena, entry->job.hosts, MOST_HOSTS),
-                            entry_ran(entry, "gpu.driver") ? "with GPUs" : "GPUs not tested"));
+                            entry_had_gpu(entry) ? "with GPUs" : "GPUs not tested"));
     LIST_EACH (finding, entry->findings)
         print_line(page, finding->minor ? "warn" : "fault", describe_finding(arena, finding));
     print_line(page, "stale", staleness_of(question, entry));
@@ -92,7 +92,7 @@ static void add_entry(const struct question *question, const struct entry *entry
     cJSON_AddStringToObject(object, "level", level_name(entry->level));
     json_add_strings(object, "hosts", entry->job.hosts);
     json_add_size(object, "ranks", entry->job.ranks);
-    cJSON_AddBoolToObject(object, "gpu", entry_ran(entry, "gpu.driver"));
+    cJSON_AddBoolToObject(object, "gpu", entry_had_gpu(entry));
 
     cJSON *findings = cJSON_AddArrayToObject(object, "findings");
     LIST_EACH (finding, entry->findings) {

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034
+# shellcheck shell=bash disable=SC2016,SC2034,SC2088
 # Every format, read by the real program that it is for.
 
 AWKWARD=$'it\'s "$(touch ran)" `touch ran` [exec touch ran] ]] {a} \\ \\\\n !! % #é'

@@ -1,4 +1,4 @@
-# shellcheck shell=bash disable=SC2016,SC2034
+# shellcheck shell=bash disable=SC2016,SC2034,SC2088
 # The module hook, under real Lmod and real Environment Modules.
 # shellcheck source=store/helpers.sh
 source "$LIB/../store/helpers.sh"

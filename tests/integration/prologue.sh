@@ -129,7 +129,8 @@ test_node_check_by_itself() {
     expect_exit 0 "$HOOKS/node-check"
     expect_text out "must not be root"
     configure 'echo "[$CUDA_VISIBLE_DEVICES]$SLURM_JOB_ID"; false'
-    expect_exit 0 "$HOOKS/node-check" --dry-run
+    MPIDOCTOR_DISABLE=No expect_exit 0 "$HOOKS/node-check" --dry-run
+    expect_text out "would check"
     [[ ! -e state ]] || fail "a dry run did something"
     expect_exit 0 env CUDA_VISIBLE_DEVICES=2,3 SLURM_JOB_ID=1 "$HOOKS/node-check"
     expect_equal "$(cat state/stack0.txt)" "[2,3]"

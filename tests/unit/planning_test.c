@@ -127,7 +127,8 @@ static void launch_lines_are_read_without_false_expectations(void **state)
     assert_string_equal(asked_by(*state, "./wrapper -n 3"), "0 ");
     assert_string_equal(asked_by(*state, "mpirun --oversubscribe nice -n 5"), "0 ");
     assert_string_equal(asked_by(*state, "srun -A test -n4"), "4 ");
-    assert_string_equal(asked_by(*state, "mpirun -n 1 -H a -H b -n 2"), "2 a,b");
+    assert_string_equal(asked_by(*state, "mpirun -H a -H b -n 2"), "2 a,b");
+    assert_string_equal(asked_by(*state, "mpirun -n 1 -H a,b -n 2"), "0 ");
     assert_string_equal(asked_by(*state, "mpirun --mca plm_rsh_agent sh -n 2"), "2 ");
 }
 

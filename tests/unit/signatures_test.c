@@ -1,6 +1,7 @@
 /* Holds each signature of the shipped database against its sample and its near miss. */
 #include "explaining.h"
 
+#include "base/places.h"
 #include "explain/samples.h"
 #include "knowledge/match.h"
 
@@ -8,7 +9,7 @@
 static struct db shipped_rules(struct arena *arena)
 {
     struct db db = {0};
-    assert_null(db_load_directory(arena, &db, db_shipped_directory(arena)));
+    assert_null(db_load_directory(arena, &db, place_shipped_rules(arena)));
     return db;
 }
 
@@ -53,6 +54,25 @@ static void samples_name_their_fault_and_near_misses_do_not(void **state)
     assert_in_range(signatures, 50, SIZE_MAX);
 }
 
+static void no_sample_gives_two_causes(void **state)
+{
+    const struct db db = shipped_rules(*state);
+    LIST_EACH (rule, db.rules) {
+        LIST_EACH (signature, rule->log.signatures) {
+            struct arena scratch = {0};
+            const struct explanation result =
+                explained(&scratch, &db, text_join(&scratch, signature->sample, "\n"));
+            size_t causes = 0;
+            LIST_EACH (each, result.findings)
+                causes += text_equal(suspect_role(*each), "cause") &&
+                          (!(*each)->tied_with || (*each)->tied_with == *each);
+            if (causes > 1)
+                fail_msg("a sample of %s gives %s", rule->id, outline(&scratch, result));
+            arena_free(&scratch);
+        }
+    }
+}
+
 static void echoes_follow_faults_that_logs_can_show(void **state)
 {
     const struct db db = shipped_rules(*state);
@@ -71,6 +91,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(samples_name_their_fault_and_near_misses_do_not),
+        TEST(no_sample_gives_two_causes),
         TEST(echoes_follow_faults_that_logs_can_show),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
