@@ -42,7 +42,8 @@ struct lab {
     bool finalize_stalled;
     struct network_inquiry network;
     size_t launches;
-    string_list notes; /* for the report */
+    const char *reached; /* by the latest launch that started, in words; NULL before the first */
+    string_list notes;   /* for the report */
 };
 
 struct experiment {

@@ -1,7 +1,9 @@
 #include "measure/launch.h"
 
 #include "base/console.h"
+#include "base/interrupt.h"
 #include "base/text.h"
+#include "measure/stall.h"
 #include "measure/world.h"
 #include "protocol/clock.h"
 #include "protocol/rounds.h"
@@ -239,9 +241,13 @@ struct judgement launch_probe(struct lab *lab, const struct experiment *experime
     transcript_begin(&launch.transcript, lab->arena, nonce, items.count);
     launch.transcript.longest_item_seconds =
         fmax(LONGEST_ITEM_SECONDS, MOST_DEADLINES_PER_ITEM * deadlines.step);
+    const bool starts = !interrupt_is_pending();
     struct process_end end =
         process_run(lab->arena, command, launch_environment(lab, experiment->settings), &watcher);
     transcript_end(&launch.transcript);
+    if (starts)
+        lab->reached = arena_format(lab->arena, "%s (%s)", stall_reached(&launch.transcript, items),
+                                    experiment->purpose);
     if (end.how == PROCESS_INTERRUPTED)
         return (struct judgement){.obstacle = "interrupted"};
     if (launch.transcript.excess)

@@ -139,3 +139,21 @@ void stall_blame(const struct transcript *transcript, const struct launcher *lau
     }
     blame_tidy(evidence);
 }
+
+const char *stall_reached(const struct transcript *transcript, plan items)
+{
+    const size_t item = transcript->current_item;
+    const enum phase phase =
+        transcript->processes.count ? phase_of(transcript, item) : PHASE_LAUNCH;
+    const char *check = items.items[item].check->id;
+
+    if (phase != PHASE_OPERATION)
+        return arena_format(transcript->arena, "phase %s", phase_name(phase));
+    LIST_EACH (process, transcript->processes) {
+        const struct stall *stall = &(*process)->stall;
+        if (stall->reported && stall->position.bytes > 0)
+            return arena_format(transcript->arena, "%s at %s bytes", check,
+                                text_grouped(transcript->arena, stall->position.bytes));
+    }
+    return check;
+}
