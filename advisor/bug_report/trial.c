@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
+#include "knowledge/match.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -16,15 +17,25 @@ static bool has_line_with(string_list lines, const char *text)
     return false;
 }
 
+/* The word may follow the launcher's tag for the rank, but a "Copyright" is none. */
+static bool says_right(string_list lines)
+{
+    LIST_EACH (line, lines)
+        if (text_equal(*line, "right") || glob_matches("*[]:] right", *line) ||
+            glob_matches("*>:right", *line))
+            return true;
+    return false;
+}
+
 /* The launcher's status alone does not tell a fault from a job that never started. */
 static const char *describe(struct arena *arena, struct process_end end, string_list output)
 {
     if (has_line_with(output, NOT_TESTED ": "))
         return "could not be tried";
-    if (process_succeeded(end) && has_line_with(output, "right"))
-        return "passed";
     if (has_line_with(output, "wrong: "))
         return "failed";
+    if (process_succeeded(end) && says_right(output))
+        return "passed";
     return arena_format(arena, "did not finish; the launcher %s", process_describe_end(arena, end));
 }
 

@@ -63,8 +63,12 @@ test_crash_is_shrunk_and_then_matched() {
     expect_json '[.findings[].fault] == ["of-the-smallest"]'
 }
 
-test_mpich_agrees_with_the_oracle() {
+test_mpich_agrees_with_the_oracle_but_for_a_known_crash() {
     use_mpich
-    expect_verdict healthy --level full --only datatypes --seed 1 -n 1
-    expect_json '.findings == [] and check("datatypes.generated").coverage.steps == 611'
+    expect_exit 0 "$MPIDOCTOR" check --mpicc "$MPICC" --level full --only datatypes --seed 1 -n 1
+    expect_text out "healthy, with the warnings above"
+    cp cache/last-check.json out
+    # That case is the last, so all before it were right.
+    expect_json '[.findings[].fault] == ["mpich-get-elements-divides-by-zero"]
+        and (check("datatypes.generated") | has("other_variants") | not)'
 }

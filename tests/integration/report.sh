@@ -244,3 +244,15 @@ test_fault_between_hosts_names_its_pairs() {
     expect_text err "no stand-alone program: it takes many interleaved calls"
     expect_failure grep -r 'cn[[1-3]' bug
 }
+
+test_a_launcher_that_only_prints_its_copyright_is_no_pass() {
+    use_mpich
+    script banner <<<'echo "Copyright 2026. All rights reserved; you may be right"'
+    jq -n --arg mpicc "$(command -v "$MPICC")" --arg launcher "$PWD/banner" '{schema: 1,
+        verdict: "broken", stack: {ranks: 2, mpicc: $mpicc, launcher: [$launcher]},
+        findings: [{fault: "test", cases: [{id: "datatypes.generated", variant: "pack/1/int/int"}]}]
+        }' >result.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from result.json --run
+    expect_text bug/report.md "Copyright 2026"
+    expect_text bug/report.md "it did not finish"
+}

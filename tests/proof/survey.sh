@@ -53,7 +53,10 @@ survey_one() (
         trap nodes_down EXIT
         use_two_nodes 2
         # Open MPI 3 knows no variable that allows root.
-        launcher=(--launcher "$NODES_LAUNCHER$([[ $1 != openmpi-* ]] || echo ' --allow-run-as-root')")
+        [[ $1 != openmpi-* ]] || NODES_LAUNCHER+=" --allow-run-as-root"
+        # Intel's launcher passes over the number after a host's name.
+        [[ $1 != impi_rt-* ]] || NODES_LAUNCHER+=" -n 2 -ppn 1"
+        launcher=(--launcher "$NODES_LAUNCHER")
     fi
     for level in ${PROOF_LEVELS:-quick full}; do
         result=$PROOF_DIR/results/$1-$2-$level start=$SECONDS programs=''
