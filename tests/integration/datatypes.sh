@@ -65,6 +65,7 @@ test_crash_is_shrunk_and_then_matched() {
 
 test_mpich_agrees_with_the_oracle_but_for_a_known_crash() {
     use_mpich
+    use_own_cache
     expect_exit 0 "$MPIDOCTOR" check --mpicc "$MPICC" --level full --only datatypes --seed 1 -n 1
     expect_text out "healthy, with the warnings above"
     cp cache/last-check.json out

@@ -1,14 +1,6 @@
 # shellcheck shell=bash
 # `mpidoctor report`: the document, and that its programs fail and pass when they should.
 
-use_own_cache() {
-    mkdir -p cache "$MPIDOCTOR_CACHE_DIR/probes"
-    ln -s "$MPIDOCTOR_CACHE_DIR/probes" cache/probes
-    export MPIDOCTOR_CACHE_DIR=$SCRATCH/cache
-    # Otherwise mpirun lingers for two seconds after a rank has died.
-    export OMPI_MCA_odls_base_sigkill_timeout=0
-}
-
 expect_failure() {
     ! "$@" >out 2>err || fail "went well: $*"
 }

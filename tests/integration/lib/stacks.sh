@@ -140,3 +140,12 @@ script() {
     { echo '#!/bin/bash' && cat; } >"$1"
     chmod +x "$1"
 }
+
+# Results go to ./cache, and probes stay shared.
+use_own_cache() {
+    mkdir -p cache "$MPIDOCTOR_CACHE_DIR/probes"
+    ln -s "$MPIDOCTOR_CACHE_DIR/probes" cache/probes
+    export MPIDOCTOR_CACHE_DIR=$SCRATCH/cache
+    # Otherwise mpirun lingers for two seconds after a rank has died.
+    export OMPI_MCA_odls_base_sigkill_timeout=0
+}
