@@ -14,6 +14,9 @@ enum {
 
 static bool can_narrow(const struct fault *fault)
 {
+    /* Each such hang takes over a minute to call. */
+    if (fault->evidence.symptom == SYMPTOM_HANG && fault->threshold_bytes > FULL_LARGEST_BYTES)
+        return false;
     return fault->reproduced && !fault->intermittent && fault->evidence.unit > 0 &&
            !(fault->check->flags & CHECK_CELL) && !fault_threshold_is_exact(fault);
 }

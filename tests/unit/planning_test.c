@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "diagnose/examination.h"
 #include "diagnose/odds.h"
 #include "measure/capability.h"
 #include "measure/selection.h"
@@ -141,6 +142,19 @@ static void rarer_faults_need_more_clean_runs(void **state)
     assert_int_equal(odds_clean_launches((struct tally){.tries = 3, .failures = 2}), 7);
 }
 
+static void huge_messages_are_spared_what_would_take_minutes(void **state)
+{
+    struct lab lab = {.arena = *state};
+    struct fault hang = {.check = catalogue_find("p2p.huge"),
+                         .evidence = {.symptom = SYMPTOM_HANG, .variant = "send", .unit = 8},
+                         .threshold_bytes = 2 * GIB,
+                         .reproduced = true};
+
+    fault_bracket(&lab, &hang, (settings){0});
+    assert_int_equal(lab.launches, 0);
+    assert_string_equal(hang.check->after, "p2p.contiguous");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +165,7 @@ int main(void)
         TEST(capabilities_name_their_checks),
         TEST(launch_lines_are_read_without_false_expectations),
         TEST(rarer_faults_need_more_clean_runs),
+        TEST(huge_messages_are_spared_what_would_take_minutes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
