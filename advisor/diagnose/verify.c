@@ -153,6 +153,9 @@ static const char *objection_to_outcome(struct examination *examination,
         /* A minor defect in a check that did not pass before is not the cure's doing. */
         bool uncovered = failure_is_minor(rule, outcome->check, evidence) && !is_ours &&
                          (before->status != STATUS_PASS || is_finalize);
+        /* Nor is another known defect in a mixture, which the fault had kept from running. */
+        uncovered |= (outcome->check->flags & CHECK_MIXTURE) && before->status == STATUS_SKIP &&
+                     !rule->generic && !rule->confirmed_by_cure && rule != finding->rule;
         /* Nor is what no launch could reach before, once MPI starts and every pair works. */
         uncovered |= finding_is_all(finding, CHECK_GATE) && !(outcome->check->flags & CHECK_GATE);
         if (!uncovered && !fails_for_another_reason(examination, finding, outcome->check, rule))

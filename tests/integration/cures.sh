@@ -86,6 +86,17 @@ test_two_faults_get_both_cures() {
         [["site-fault", true], ["ompi-nested-type-striping", true]]'
 }
 
+test_known_defect_that_a_cure_uncovers_does_not_spoil_it() {
+    use_openmpi
+    without_generic_cures
+    site_rule of-subarrays 'priority: 90, when: {checks: ["datatypes.*"]}'
+    export OMPI_MCA_btl_tcp_exclusivity=65536 OMPI_MCA_btl_tcp_bandwidth=10000
+    inject recv flip TYPES=subarray RANK=1
+    expect_verdict broken --only allgatherv.derived,datatypes --timeout 3
+    expect_json '(.findings | map([.fault, .cured])) ==
+        [["ompi-nested-type-striping", true], ["of-subarrays", false]]'
+}
+
 test_cure_is_retired_by_a_passing_run_without_it() {
     use_openmpi
     remedy_rule FIX=1
