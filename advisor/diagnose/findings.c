@@ -117,7 +117,7 @@ void findings_add_stall(struct examination *examination, const struct outcome *o
         .generic = true,
         .warning = true,
     };
-    if (!outcome->stall)
+    if (!outcome->stall || outcome->status != STATUS_PASS)
         return;
     struct finding *finding =
         finding_for(examination, &stalled_once, outcome->check, outcome->stall);

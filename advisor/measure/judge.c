@@ -124,6 +124,10 @@ static size_t find_culprit(const struct transcript *transcript, struct process_e
     if (culprit < transcript->item_count)
         return culprit;
 
+    /* Nothing says that a rank died, and the output is known to have been cut short. */
+    if (transcript->cut_events > 0 && process_succeeded(end))
+        return culprit;
+
     culprit = 0;
     LIST_EACH (process, transcript->processes)
         if ((*process)->next_item > culprit)
@@ -139,6 +143,10 @@ static size_t item_to_charge(const struct transcript *transcript, plan items, si
     bool any_driver = transcript->gpus_opened == 0;
     LIST_EACH (process, transcript->processes)
         any_driver |= (*process)->gpu.driver_version != NULL;
+    /* With no driver, the GPU checks do nothing, and what follows them is MPI_Finalize. */
+    if (!any_driver && transcript->faults.count == 0 &&
+        (items.items[culprit].check->flags & CHECK_GPU))
+        return items.count - 1;
     /* Where the others found no driver, one that never said so was only ended early. */
     const bool in_driver = any_driver && transcript->gpus_opened < transcript->processes.count;
     for (size_t i = 0; culprit == 0 && in_driver && i < items.count; i++)
@@ -227,6 +235,7 @@ struct judgement judge_launch(struct transcript *transcript, struct process_end 
         return judgement;
 
     judgement.overridden = find_override(transcript, expectation);
+    judgement.lost_events = transcript->cut_events;
     LIST_EACH (process, transcript->processes)
         if ((*process)->events_sent > (*process)->events)
             judgement.lost_events += (*process)->events_sent - (*process)->events;

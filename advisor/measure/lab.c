@@ -215,7 +215,7 @@ struct result lab_run(struct lab *lab, const struct experiment *experiment)
             run.result.obstacle = arena_format(
                 arena,
                 "the launcher reports success, but not every rank's results arrive in its "
-                "output (%zu events were lost or cut); the launch line must not redirect or "
+                "output (events lost or cut: %zu); the launch line must not redirect or "
                 "filter the ranks' standard output",
                 lost_events);
     }

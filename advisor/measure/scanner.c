@@ -104,10 +104,14 @@ bool scanner_add_line(struct scanner *scanner, const char *line)
     return ours;
 }
 
-void scanner_end(struct scanner *scanner)
+size_t scanner_end(struct scanner *scanner)
 {
+    size_t cut = 0;
     for (size_t i = 0; i < SCANNER_MOST_HALVES; i++) {
+        /* Any program's JSON starts with a brace and a quote. */
+        cut += scanner->halves[i] && strlen(scanner->halves[i]) > strlen("{\"");
         free(scanner->halves[i]);
         scanner->halves[i] = NULL;
     }
+    return cut;
 }

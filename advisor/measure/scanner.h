@@ -22,4 +22,6 @@ struct scanner {
 
 /* False when no part of the line came from the probe. */
 bool scanner_add_line(struct scanner *scanner, const char *line);
-void scanner_end(struct scanner *scanner);
+
+/* Returns how many events were begun and never ended. */
+size_t scanner_end(struct scanner *scanner);

@@ -108,12 +108,13 @@ static void add_event(struct transcript *transcript, const cJSON *event)
     if (!process)
         return;
 
-    transcript->news += !text_equal(json_text(event, KEY_EVENT), EVENT_STALL);
     transcript->queued = false;
     count_event(transcript, process);
     const size_t sequence = event_size(event, KEY_SEQUENCE);
-    if (sequence >= process->events_sent)
+    if (sequence >= process->events_sent) {
         process->events_sent = sequence + 1;
+        transcript->news += !text_equal(json_text(event, KEY_EVENT), EVENT_STALL);
+    }
     transcript_record(transcript, process, event);
     if (transcript->listener.take)
         transcript->listener.take(transcript->listener.context, process, event);
@@ -173,7 +174,7 @@ static void keep_in_arena(void *node)
 
 void transcript_end(struct transcript *transcript)
 {
-    scanner_end(&transcript->scanner);
+    transcript->cut_events = scanner_end(&transcript->scanner);
     tdestroy(transcript->process_tree, keep_in_arena);
     transcript->process_tree = NULL;
     transcript->hosts = world_by_host(transcript->arena, transcript->processes);

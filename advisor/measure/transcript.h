@@ -98,7 +98,8 @@ struct transcript {
     struct arena *arena;
     struct scanner scanner;
     struct event_listener listener; /* optional: is told of every event too */
-    size_t news;                    /* events, but for those that tell of a stall */
+    size_t news;                    /* events, but for repeats and those that tell of a stall */
+    size_t cut_events;
     void *process_tree;
     struct process **shortcuts; /* into the tree, by a hash of the id */
     process_list processes;

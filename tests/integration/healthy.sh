@@ -84,13 +84,13 @@ test_launcher_prefixes_and_noise_do_no_harm() {
 test_full_level_warns_of_known_defects_only() {
     use_openmpi
     hide_gpus
-    expect_verdict healthy --level full --skip huge
+    expect_verdict healthy --level full --skip huge --seed 293074983
     expect_json 'ids("warn") == ["datatypes.generated", "allreduce.types"] and .env == {}'
     expect_json 'finding("ompi-offset-minmax") | .severity == "warning" and (.links | length > 0)'
     expect_json 'check("ialltoallv.contiguous") | .status == "pass" and .coverage.largest_bytes > 64 * 1024 * 1024'
     expect_json 'check("allreduce.types").coverage.steps > 500'
     expect_json '[.findings[] | select(.checks == ["datatypes.generated"]) | .fault]
-        == ["ompi-stride-of-minus-one", "ompi-struct-padded-early"]'
+        == ["ompi-stride-of-minus-one", "ompi-struct-padded-early", "ompi-own-share-cut-short"]'
 }
 
 test_strict_cures_a_known_defect() {

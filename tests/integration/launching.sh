@@ -93,6 +93,7 @@ test_launcher_that_floods_and_ignores_sigterm() {
     script mpirun <<<"trap '' TERM; setsid bash -c 'exec -a daemon sleep 300' & echo \$! >daemon; yes"
     expect_verdict unknown --launcher ./mpirun --timeout 0.1
     expect_json '(.reason | test("ran out of time")) and (.notes[0] | test("ignored SIGTERM"))'
+    expect_json '.findings == []'
     [[ ! -e /proc/$(<daemon) ]] || fail "the launcher's daemon is still there"
 }
 

@@ -57,3 +57,21 @@ test_large_and_deep_files_are_refused() {
     SLURM_JOB_NODELIST="n$(printf '[1]%.0s' {1..9})" expect_exit 2 "$MPIDOCTOR" check
     expect_text err "is no list of"
 }
+
+test_output_that_is_cut_off_is_no_fault_of_the_stack() {
+    local cut
+    use_mpich
+    # shellcheck disable=SC2016
+    for cut in "head -c 900" 'awk "/done.,.item.:1,/ { printf \"%.90s\", \$0; exit } 1"'; do
+        script launcher <<<"${MPIRUN[*]} -n 2 \"\$@\" >events; $cut events"
+        expect_verdict unknown --launcher ./launcher --only bcast.contiguous
+        expect_json '.findings == [] and (.reason | test("lost or cut"))'
+    done
+}
+
+test_repeated_events_are_no_progress() {
+    use_mpich
+    script launcher <<<"${MPIRUN[*]} -n 2 \"\$@\" >events; while cat events; do sleep 0.2; done"
+    expect_verdict healthy --launcher ./launcher --only bcast.contiguous --timeout 2
+    expect_json 'check("finalize") | .status == "warn" and .symptom == "hang"'
+}

@@ -35,11 +35,11 @@ static const char *started(struct arena *arena, int ranks)
     return text;
 }
 
-static struct outcome bcast_outcome(struct arena *arena, int ranks, int exit_status,
-                                    const char *output)
+static outcome_list outcomes_of(struct arena *arena, const char *check, int ranks, int exit_status,
+                                const char *output)
 {
     struct plan_item items[] = {{.check = catalogue_launch()},
-                                {.check = catalogue_find("bcast.contiguous")},
+                                {.check = catalogue_find(check)},
                                 {.check = catalogue_finalize()}};
     const struct expectation expectation = {.plan = {.items = items, .count = 3},
                                             .launcher = &(struct launcher){.ranks = ranks},
@@ -55,7 +55,25 @@ static struct outcome bcast_outcome(struct arena *arena, int ranks, int exit_sta
         transcript_add_line(&transcript, *line);
     transcript_end(&transcript);
     struct process_end end = {.how = PROCESS_EXITED, .code = exit_status};
-    return judge_launch(&transcript, end, &expectation).outcomes.items[1];
+    return judge_launch(&transcript, end, &expectation).outcomes;
+}
+
+static struct outcome bcast_outcome(struct arena *arena, int ranks, int exit_status,
+                                    const char *output)
+{
+    return outcomes_of(arena, "bcast.contiguous", ranks, exit_status, output).items[1];
+}
+
+static void a_gpu_that_is_not_there_gets_no_blame(void **state)
+{
+    const outcome_list without =
+        outcomes_of(*state, "gpu.driver", 1, 1, event(*state, 0, EVENT_GPU, "'item':0"));
+    const outcome_list with = outcomes_of(*state, "gpu.driver", 1, 1,
+                                          event(*state, 0, EVENT_GPU, "'" KEY_DRIVER "':'12.4'"));
+
+    assert_int_equal(without.items[1].status, STATUS_NOT_RUN);
+    assert_int_equal(without.items[2].status, STATUS_FAIL);
+    assert_int_equal(with.items[1].status, STATUS_FAIL);
 }
 
 static void a_pass_takes_every_ranks_end_record(void **state)
@@ -155,6 +173,7 @@ static void a_silent_death_is_placed_by_the_last_step(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_gpu_that_is_not_there_gets_no_blame),
         TEST(a_pass_takes_every_ranks_end_record),
         TEST(events_cut_by_another_rank_are_mended),
         TEST(a_splice_that_is_valid_json_is_no_pass),

@@ -22,6 +22,7 @@ const char *const fixed_type_cases[FIXED_TYPE_CASES] = {
 const char *const known_defect_type_cases[KNOWN_DEFECT_TYPE_CASES] = {
     "pack/1/vector,2,1,-1.char/char",
     "pack/2/struct,1,4,1,8,1,0.int.double.int/struct,1,0,1,8,1,4.int.double.int",
+    "allgather/2/resized,0,40004.contiguous,10000.int/int",
     /* Last, as an error or a crash ends the check. */
     "packed/20000/short_int/short_int",
     "status/1/float/struct,1,4,1,0.float.int",

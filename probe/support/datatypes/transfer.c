@@ -152,6 +152,17 @@ static unsigned kinds_in(const struct type_map *map)
     return kinds;
 }
 
+/* Open MPI copies a rank's own share in pieces, and stops at one that ends in the last element. */
+static bool is_cut_in_last_padded_element(const struct transfer_side *send)
+{
+    const long piece = 65536;
+    const struct type_map *map = &send->map;
+    const long last_cut = (send->count * map->bytes - 1) / piece * piece;
+
+    return send->count > 1 && map->true_bounds.high - map->true_bounds.low == map->bytes &&
+           type_map_extent(map) != map->bytes && last_cut > (send->count - 1) * map->bytes;
+}
+
 static bool meets_known_defect(enum type_call call, const struct transfer *transfer)
 {
     const unsigned of_one_size = 1U << TYPE_INT | 1U << TYPE_FLOAT;
@@ -162,6 +173,9 @@ static bool meets_known_defect(enum type_call call, const struct transfer *trans
         return true;
     /* MPICH's MPI_Get_elements divides by zero for two basic types of one size. */
     if (call == TYPE_CALL_STATUS && (kinds & of_one_size) == of_one_size)
+        return true;
+    if ((call == TYPE_CALL_ALLGATHER || call == TYPE_CALL_ALLTOALLV) &&
+        is_cut_in_last_padded_element(&transfer->sides[SIDE_SEND]))
         return true;
     return transfer->sides[SIDE_SEND].map.known_defect ||
            transfer->sides[SIDE_RECEIVE].map.known_defect;
