@@ -12,27 +12,30 @@
 #define REPEAT_BUDGET_BYTES (256.0 * MIB)
 #define MOST_REPEATS 200
 
-/* Each failing step, many times over. */
-static plan failing_steps(struct arena *arena, case_list cases)
+static long long largest_bytes_of(const struct failing_case *failing)
 {
-    plan items = {0};
-    LIST_EACH (failing, cases) {
-        const long long bytes =
-            failing->reproduced_bytes > failing->bytes ? failing->reproduced_bytes : failing->bytes;
-        const bool is_whole_case = bytes >= 0 || text_equal(failing->id, TYPE_CASE_CHECK);
-        if (failing->check && failing->variant && is_whole_case &&
-            !(failing->check->flags & (CHECK_GPU | CHECK_IMPLICIT)))
-            LIST_ADD(arena, items,
-                     (struct plan_item){
-                         .check = failing->check,
-                         .variant = failing->variant,
-                         .sizes = {(size_t)bytes},
-                         .size_count = bytes >= 0,
-                         .repeat = (unsigned)ceil(
-                             fmin(MOST_REPEATS, REPEAT_BUDGET_BYTES / fmax(1, (double)bytes))),
-                     });
-    }
-    return items;
+    return failing->reproduced_bytes > failing->bytes ? failing->reproduced_bytes : failing->bytes;
+}
+
+/* The ladder of sizes may step over the one that failed, and runs each only once. */
+static bool is_worth_repeating(const struct failing_case *failing)
+{
+    return (largest_bytes_of(failing) >= 0 || text_equal(failing->id, TYPE_CASE_CHECK)) &&
+           !(failing->check->flags & CHECK_GPU);
+}
+
+static struct result run_alone(struct lab *lab, const struct failing_case *failing)
+{
+    const long long bytes = largest_bytes_of(failing);
+    const double repeat = ceil(fmin(MOST_REPEATS, REPEAT_BUDGET_BYTES / fmax(1, (double)bytes)));
+    struct plan_item step = {.check = failing->check,
+                             .variant = failing->variant,
+                             .sizes = {(size_t)bytes},
+                             .size_count = bytes >= 0,
+                             .repeat = is_worth_repeating(failing) ? (unsigned)repeat : 0};
+
+    return lab_run(
+        lab, &(struct experiment){.purpose = "comparing", .plan = {.items = &step, .count = 1}});
 }
 
 static bool is_needed(const struct check_info *check, case_list cases)
@@ -54,20 +57,58 @@ static plan whole_checks(struct arena *arena, case_list cases)
     return items;
 }
 
-static void add_outcome(cJSON *entry, const struct outcome *outcome)
+/* NULL when the check passed, or failed only in other cases. */
+static const struct evidence *failure_in(const struct outcome *outcome, const char *variant)
 {
-    cJSON_AddStringToObject(entry, "id", outcome->check->id);
+    LIST_EACH (evidence, outcome->failures)
+        if (!variant || text_equal(evidence->variant, variant))
+            return evidence;
+    return NULL;
+}
+
+static void add_outcome(cJSON *entry, const struct outcome *outcome,
+                        const struct evidence *evidence)
+{
     cJSON_AddStringToObject(entry, "status",
                             outcome->status == STATUS_PASS   ? "pass"
                             : outcome->status == STATUS_FAIL ? "fail"
                                                              : "skip");
     json_add_text_if_any(entry, "reason", outcome->reason);
-    if (outcome->failures.count == 0)
-        return;
-    const struct evidence *evidence = &outcome->failures.items[0];
-    cJSON_AddStringToObject(entry, "symptom", symptom_name(evidence->symptom));
-    json_add_text_if_any(entry, "variant", evidence->variant);
-    json_add_text_if_any(entry, "detail", evidence->detail);
+    if (outcome->status == STATUS_FAIL && evidence) {
+        cJSON_AddStringToObject(entry, "symptom", symptom_name(evidence->symptom));
+        json_add_text_if_any(entry, "detail", evidence->detail);
+    }
+}
+
+/* `whole` is the outcome of all of its check, in which this MPI may have defects of its own. */
+static const char *compare_case(struct lab *lab, const struct failing_case *failing,
+                                const struct outcome *whole, cJSON *entry)
+{
+    const struct evidence *same = failure_in(whole, failing->variant);
+    const bool fails_elsewhere = whole->status == STATUS_FAIL && !same;
+    const bool runs_alone =
+        failing->variant && !(failing->check->flags & CHECK_IMPLICIT) &&
+        (fails_elsewhere || (whole->status == STATUS_PASS && is_worth_repeating(failing)));
+
+    cJSON_AddStringToObject(entry, "id", failing->id);
+    json_add_text_if_any(entry, "variant", failing->variant);
+    if (!runs_alone) {
+        add_outcome(entry, whole, same);
+        return NULL;
+    }
+    const struct result alone = run_alone(lab, failing);
+    if (alone.obstacle)
+        return alone.obstacle;
+    const struct outcome *outcome = outcome_of(alone.outcomes, failing->check);
+    add_outcome(entry, outcome, failure_in(outcome, NULL));
+    if (fails_elsewhere && outcome->status == STATUS_PASS) {
+        const char *other = whole->failures.items[0].variant;
+        cJSON_AddStringToObject(entry, "detail",
+                                arena_format(lab->arena,
+                                             "The check fails there in another case%s%s",
+                                             other ? ": " : "", other ? other : ""));
+    }
+    return NULL;
 }
 
 static const char *measure(struct lab *lab, case_list cases, cJSON *checks)
@@ -81,22 +122,14 @@ static const char *measure(struct lab *lab, case_list cases, cJSON *checks)
     if (launch->status == STATUS_FAIL && !is_needed(catalogue_launch(), cases))
         return arena_format(lab->arena, "it does not start: %s", launch->failures.items[0].detail);
     LIST_EACH (outcome, whole.outcomes) {
-        case_list own = {0};
-        LIST_EACH (failing, cases)
-            if (failing->check == outcome->check)
-                LIST_ADD(lab->arena, own, *failing);
-        if (own.count == 0)
-            continue;
-        /* The ladder of sizes may step over the one that failed, and runs each only once. */
-        plan steps = failing_steps(lab->arena, own);
-        const struct outcome *worst = outcome;
-        for (size_t i = 0; i < steps.count && worst->status == STATUS_PASS; i++) {
-            struct result again =
-                lab_run(lab, &(struct experiment){.purpose = "comparing",
-                                                  .plan = {.items = steps.items + i, .count = 1}});
-            worst = outcome_of(again.outcomes, outcome->check);
+        LIST_EACH (failing, cases) {
+            const char *obstacle =
+                failing->check == outcome->check
+                    ? compare_case(lab, failing, outcome, json_append_object(checks))
+                    : NULL;
+            if (obstacle)
+                return obstacle;
         }
-        add_outcome(json_append_object(checks), worst);
     }
     return NULL;
 }
@@ -146,6 +179,8 @@ cJSON *comparison_run(struct arena *arena, const cJSON *record, const struct lab
     const char *reason = lab_set_up(arena, &asked, level, &lab);
     if (!reason) {
         lab.environment = environment_of_check(arena, record, NULL, false);
+        if (json_count(record, "seed") >= 0)
+            lab.seed = (uint32_t)json_count(record, "seed");
         reason = measure(&lab, cases, cJSON_AddArrayToObject(comparison, "checks"));
     }
     const char *mpi = view_mpi(&(struct report){.arena = arena, .lab = &lab});

@@ -1,4 +1,4 @@
-/* Runs the checks that failed on another MPI, on the same hosts and under the same settings. */
+/* Runs the cases that failed on another MPI, on the same hosts and under the same settings. */
 #pragma once
 
 #include "bug_report/record.h"

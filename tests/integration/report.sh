@@ -42,6 +42,17 @@ test_heat_from_check_to_maintainer() {
     expect_no_leftovers
 }
 
+test_comparison_is_of_the_failing_case() {
+    use_openmpi
+    # Open MPI has a defect in the second case, and MPICH in the first.
+    jq -n '{schema: 1, verdict: "broken", level: "full", seed: 1, stack: {ranks: 2}, findings: [
+        {cases: [{id: "allreduce.types", variant: ("MPI_MAX/MPI_UINT16_T/full-range",
+            "MPI_MIN/MPI_UNSIGNED_LONG/full-range"), threshold_bytes: 2064}]}]}' >result.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from result.json --compare-mpicc "$MPICC"
+    expect_text bug/report.md "| passes | \`MPI_MAX/MPI_UINT16_T/full-range\` | The check fails there in another case: "
+    expect_text bug/report.md "| fails too | \`MPI_MIN/MPI_UNSIGNED_LONG/full-range\` |"
+}
+
 test_lammps_crash_and_its_cure() {
     use_openmpi
     use_simulated_gpu
