@@ -1,4 +1,8 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
+
+# Debian's, or conda-forge's PACKAGE-VERSION.
+SURVEYED=(debian-openmpi debian-mpich openmpi-{3.1.4,4.0.1,4.0.5,4.1.2,4.1.6,5.0.11}
+    mpich-{3.4.3,4.3.2,5.0.2} mvapich-4.1 impi_rt-2021.17.0)
 
 # row CELL...
 row() {
@@ -14,9 +18,10 @@ heading() {
     echo '|'
 }
 
-# check_into FILE [OPTION]...: the JSON report, whatever the verdict.
+# check_into FILE [OPTION]...: the JSON report, whatever the verdict. With none, it shows why.
 check_into() {
     "${WRAPPER[@]}" "$MPIDOCTOR" check --json --no-cache --mpicc "$MPICC" "${@:2}" >"$1" 2>err || true
+    [[ -s $1 ]] || cat err >&2
 }
 
 # holds FILE FILTER: false for an empty file too.
@@ -45,6 +50,5 @@ use_two_nodes() {
 
 # osu NAME: the path of that benchmark.
 osu() {
-    find -L "$PROOF_OSU" -type f -executable -name "osu_$1" -print -quit | grep . ||
-        fail "no osu_$1 below $PROOF_OSU"
+    find -L "$PROOF_OSU" -type f -executable -name "osu_$1" -print -quit
 }

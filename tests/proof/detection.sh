@@ -137,5 +137,6 @@ prove_detection() {
     real_on_nodes "a switch port drops jumbo frames" large-packets-lost 1 drop_large_packets 2
     real_on_nodes "a firewall between two nodes" tcp-blocked 1 block_pair 1 2
     totals "Real faults caught"
+    compgen -G '*.rows' >/dev/null || fail "no fault matches $PROOF_FILTER"
     ! grep -q MISSED ./*.rows
 }

@@ -67,7 +67,6 @@ time_growth() {
 }
 
 prove_speed() {
-    needs_program hyperfine
     use_openmpi
     use_one_plain_node
     PROBE=$("$MPIDOCTOR" prepare --mpicc "$MPICC")

@@ -3,10 +3,6 @@
 # --skip, and PROOF_NODES and PROOF_LEVELS can leave runs out.
 source "$SOURCE/tests/proof/common.sh"
 
-# Debian's, or conda-forge's PACKAGE-VERSION.
-SURVEYED=(debian-openmpi debian-mpich openmpi-{3.1.4,4.0.1,4.0.5,4.1.2,4.1.6,5.0.11}
-    mpich-{3.4.3,4.3.2,5.0.2} mvapich-4.1 impi_rt-2021.17.0)
-
 install_mpi() {
     [[ ! -e $PROOF_DIR/$1/.complete ]] || return 0
     needs_program micromamba
@@ -62,6 +58,11 @@ survey_one() (
         result=$PROOF_DIR/results/$1-$2-$level start=$SECONDS programs=''
         check_into "$result.json" --level "$level" ${PROOF_SKIP:+--skip "$PROOF_SKIP"} "${launcher[@]}"
         seconds=$((SECONDS - start))
+        if ! holds "$result.json" .verdict; then
+            row "$1" "$2" "$level" "$seconds" "NO REPORT" "" ""
+            touch no-report
+            continue
+        fi
         ! holds "$result.json" '.findings != []' || programs=$(reproduce "$result")
         row "$1" "$2" "$level" "$seconds" "$(jq -r '.verdict + " | "
             + ([.reason // empty, (.findings[] | .fault + if .cured then " (cured)" else "" end)]
@@ -79,4 +80,5 @@ prove_survey() {
             survey_one "$mpi" "$nodes"
         done
     done
+    [[ ! -e no-report ]]
 }
