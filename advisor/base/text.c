@@ -79,6 +79,11 @@ char *text_grouped(struct arena *arena, size_t number)
     return arena_format(arena, "%zu%s", number, tail);
 }
 
+char *text_bytes(struct arena *arena, size_t bytes)
+{
+    return arena_format(arena, "%s byte%s", text_grouped(arena, bytes), bytes == 1 ? "" : "s");
+}
+
 char *text_in_hex(struct arena *arena, const char *text)
 {
     struct draft draft;

@@ -27,6 +27,9 @@ char *text_quote_lines(struct arena *arena, string_list lines);
 /* 365000 as "365,000". */
 char *text_grouped(struct arena *arena, size_t number);
 
+/* "1 byte", "365,000 bytes". */
+char *text_bytes(struct arena *arena, size_t bytes);
+
 /* Two digits for each byte. */
 char *text_in_hex(struct arena *arena, const char *text);
 

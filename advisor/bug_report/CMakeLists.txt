@@ -1,6 +1,6 @@
 # A stand-alone program has the probe's own shapes, and runs on the probe's own groups of ranks.
 set(from_probe variant.c groups.c heap.c datatypes/transfer.c datatypes/tree.c
-               datatypes/type_case.c datatypes/type_map.c)
+               datatypes/type_case.c datatypes/type_map.c datatypes/generator.c)
 list(TRANSFORM from_probe PREPEND ${PROJECT_SOURCE_DIR}/probe/support/)
 target_sources(advisor PRIVATE ${from_probe})
 target_compile_definitions(advisor PRIVATE MPIDOCTOR_VERSION="${PROJECT_VERSION}")

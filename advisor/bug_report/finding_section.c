@@ -148,20 +148,25 @@ static void print_attempt(const struct sheet *sheet, const cJSON *attempt, const
 
 static void print_attempts(const struct sheet *sheet, const cJSON *finding)
 {
-    const cJSON *remedies = cJSON_GetObjectItem(finding, "remedies");
     const cJSON *rejected = cJSON_GetObjectItem(finding, "rejected");
     const cJSON *attempt = NULL;
+    json_list remedies = {0};
 
+    /* The advice to write this very report is none for its reader. */
+    cJSON_ArrayForEach (attempt, cJSON_GetObjectItem(finding, "remedies"))
+        if (!text_starts_with(json_text(attempt, "text") ? json_text(attempt, "text") : "",
+                              "run 'mpidoctor report"))
+            LIST_ADD(sheet->arena, remedies, attempt);
     fputs("\n### What was tried\n", sheet->out);
-    if (cJSON_GetArraySize(remedies) + cJSON_GetArraySize(rejected) == 0) {
+    if (remedies.count == 0 && cJSON_GetArraySize(rejected) == 0) {
         fputs("\nNothing: no remedy is known.\n", sheet->out);
         return;
     }
     markup_table(sheet, "setting,remedy,result,remarks");
     cJSON_ArrayForEach (attempt, rejected)
         print_attempt(sheet, attempt, "rejected");
-    cJSON_ArrayForEach (attempt, remedies)
-        print_attempt(sheet, attempt, "not tried");
+    LIST_EACH (remedy, remedies)
+        print_attempt(sheet, *remedy, "not tried");
 }
 
 void finding_section_print(const struct sheet *sheet, const cJSON *record,

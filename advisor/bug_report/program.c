@@ -156,10 +156,9 @@ static const char *title_of(struct arena *arena, const struct scenario *scenario
     /* The variant is outside text, and goes into a comment. */
     const char *name = scenario->variant.name;
     const int plain = (int)strcspn(name, "*\\");
-    return arena_format(arena, "%s, case %.*s, at %s byte%s per rank", scenario->check->id, plain,
+    return arena_format(arena, "%s, case %.*s, at %s per rank", scenario->check->id, plain,
                         text_printable(arena, name, sizeof scenario->variant.name),
-                        text_grouped(arena, scenario->sizes[0]),
-                        scenario->sizes[0] == 1 ? "" : "s");
+                        text_bytes(arena, scenario->sizes[0]));
 }
 
 static struct program program_for_case(struct arena *arena, const char *templates,

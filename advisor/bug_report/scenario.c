@@ -64,7 +64,7 @@ static const char *why_no_recipe(const struct check_info *check)
         return "it takes many interleaved calls; 'mpidoctor check --seed' replays them";
     if (check->flags & CHECK_GPU)
         return "the fault is in the GPU or its driver, with no MPI call involved";
-    return "this check is not one MPI call on one buffer";
+    return "mpidoctor has no template of a program for this check";
 }
 
 /* A cell has no `name`, and runs its code's first. */

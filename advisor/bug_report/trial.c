@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "bug_report/launch_script.h"
 #include "knowledge/match.h"
+#include "protocol/events.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -27,8 +28,54 @@ static bool says_right(string_list lines)
     return false;
 }
 
+/* What MPIs and their launchers print. An error may end in a signal, and either in a hang. */
+static const struct sign {
+    const char *line;
+    enum symptom symptom;
+} signs[] = {
+    {"*An error occurred in MPI_*", SYMPTOM_ERROR},
+    {"*Fatal error in *", SYMPTOM_ERROR},
+    {"*Segmentation fault*", SYMPTOM_CRASH},
+    {"*Bus error*", SYMPTOM_CRASH},
+    {"*Floating point exception*", SYMPTOM_CRASH},
+    {"*Illegal instruction*", SYMPTOM_CRASH},
+    {"*Aborted*", SYMPTOM_CRASH},
+    {"*Assertion failed*", SYMPTOM_CRASH},
+    {"*Alarm clock*", SYMPTOM_HANG},
+    {0},
+};
+
+static const struct sign *sign_in(string_list output)
+{
+    for (const struct sign *sign = signs; sign->line; sign++)
+        LIST_EACH (line, output)
+            /* An MPI that cannot start has not got as far as the case. */
+            if (glob_matches(sign->line, *line))
+                return strstr(*line, "_Init") ? NULL : sign;
+    return NULL;
+}
+
+static const char *describe_early_end(struct arena *arena, struct process_end end,
+                                      string_list output, case_list cases)
+{
+    const struct sign *sign = sign_in(output);
+    bool as_in_check = false;
+
+    LIST_EACH (failing, cases)
+        as_in_check |= sign && text_equal(json_text(failing->evidence, "symptom"),
+                                          symptom_name(sign->symptom));
+    return arena_format(arena, "%s; %sthe launcher %s",
+                        !sign                            ? "did not finish"
+                        : sign->symptom == SYMPTOM_ERROR ? "got an error from MPI"
+                        : sign->symptom == SYMPTOM_CRASH ? "crashed"
+                                                         : "hung",
+                        as_in_check ? "that is the symptom that the check saw, and " : "",
+                        process_describe_end(arena, end));
+}
+
 /* The launcher's status alone does not tell a fault from a job that never started. */
-static const char *describe(struct arena *arena, struct process_end end, string_list output)
+static const char *describe(struct arena *arena, struct process_end end, string_list output,
+                            case_list cases)
 {
     if (has_line_with(output, NOT_TESTED ": "))
         return "could not be tried";
@@ -36,7 +83,7 @@ static const char *describe(struct arena *arena, struct process_end end, string_
         return "failed";
     if (process_succeeded(end) && says_right(output))
         return "passed";
-    return arena_format(arena, "did not finish; the launcher %s", process_describe_end(arena, end));
+    return describe_early_end(arena, end, output, cases);
 }
 
 cJSON *trial_run(struct arena *arena, const cJSON *record, const cJSON *finding, const char *path,
@@ -55,7 +102,7 @@ cJSON *trial_run(struct arena *arena, const cJSON *record, const cJSON *finding,
             process_capture(arena, (string_list){.items = words, .count = 4 + cured}, environment,
                             program->longest_seconds, &output);
         cJSON_AddStringToObject(trial, cured ? "with_cure" : "result",
-                                describe(arena, end, output));
+                                describe(arena, end, output, record_cases(arena, record, finding)));
         if (!cured)
             json_add_strings(trial, "output", output);
     }

@@ -8,7 +8,7 @@ static const char *read_demands(struct arena *arena, const char *level, struct d
         return option_must_be(arena, "--level", "quick or full", level);
     LIST_EACH (name, demands->required) {
         if (!capability_is_valid(*name))
-            return option_must_be(arena, "--require", CAPABILITY_FORMS, *name);
+            return option_must_be(arena, "--require", capability_forms(arena), *name);
         LIST_ADD(arena, demands->selection.capabilities, *name);
     }
     return selection_validate(arena, &demands->selection);

@@ -174,6 +174,17 @@ static void compare(struct arena *arena, cJSON *record, const struct lab_options
     cJSON_AddItemToObject(record, "comparison", comparison);
 }
 
+/* The last failed check may be an old one, or of another MPI than today's. */
+static void name_the_check(struct arena *arena, const cJSON *record)
+{
+    const char *mpi = cJSON_GetStringValue(record_at(arena, record, "stack/mpi"));
+    const char *time = json_text(record, "time");
+
+    console_error("reporting on the check of %s at %s",
+                  mpi ? text_printable(arena, mpi, 100) : "an unknown MPI",
+                  time ? text_printable(arena, time, 100) : "an unknown time");
+}
+
 static const char *write_report(struct arena *arena, cJSON *record,
                                 const struct report_options *options)
 {
@@ -181,6 +192,8 @@ static const char *write_report(struct arena *arena, cJSON *record,
     const exhibit_list exhibits = make_exhibits(arena, record);
     const char *problem = prepare_directory(arena, directory);
 
+    if (!problem)
+        name_the_check(arena, record);
     LIST_EACH (exhibit, exhibits) {
         if (!problem && !exhibit->name)
             console_error("no stand-alone program: %s", exhibit->program.why_none);

@@ -25,8 +25,7 @@ static const char *note_failure(struct examination *examination, const struct ou
     if (outcome->check->flags & CHECK_SETUP)
         examination->setback = (struct setback){.check = outcome->check, .evidence = *evidence};
     const char *size =
-        evidence->unit ? arena_format(arena, " at %s bytes", text_grouped(arena, evidence->bytes))
-                       : "";
+        evidence->unit ? arena_format(arena, " at %s", text_bytes(arena, evidence->bytes)) : "";
     return arena_format(arena, "%s fails under it (%s%s)", outcome->check->id,
                         symptom_name(evidence->symptom), size);
 }

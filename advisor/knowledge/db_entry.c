@@ -146,7 +146,9 @@ static void add_app(const struct fields *fields, struct db *db)
     app.needs = fields_strings(fields, "needs", REQUIRED);
     LIST_EACH (need, app.needs)
         if (!capability_is_valid(*need))
-            fields_complain(fields, "needs", "may hold only " CAPABILITY_FORMS);
+            fields_complain(fields, "needs",
+                            arena_format(fields->arena, "may hold only %s, not \"%s\"",
+                                         capability_forms(fields->arena), *need));
     struct fields staging = fields_object(fields, "staging", REQUIRED);
     struct fields direct = fields_object(fields, "direct", OPTIONAL);
     app.staging = read_remedy(&staging, true);

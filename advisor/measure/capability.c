@@ -70,6 +70,23 @@ bool capability_covers(const char *name, const struct check_info *check)
     return same_word(name, cell_operation) && same_word(memory, cell_memory);
 }
 
+const char *capability_forms(struct arena *arena)
+{
+    string_list operations = {0};
+    string_list memories = {0};
+
+    for (size_t i = 0; i < catalogue_count; i++) {
+        if (!(catalogue[i].flags & CHECK_CELL))
+            continue;
+        const struct cell cell = cell_of(arena, &catalogue[i]);
+        strings_add_once(arena, &operations, cell.operation);
+        strings_add_once(arena, &memories, cell.memory);
+    }
+    return arena_format(arena,
+                        "gpu-aware, nccl, an operation (%s), a memory (%s) or OPERATION/MEMORY",
+                        text_join(arena, operations, ", "), text_join(arena, memories, ", "));
+}
+
 bool capability_is_valid(const char *name)
 {
     for (size_t i = 0; i < catalogue_count; i++)

@@ -7,8 +7,6 @@
 #include "measure/outcome.h"
 
 #define CAPABILITY_GPU_AWARE "gpu-aware"
-#define CAPABILITY_FORMS \
-    "gpu-aware, nccl, or an operation, a memory or OPERATION/MEMORY of the GPU table"
 
 /* The parts of a cell's id. */
 struct cell {
@@ -25,6 +23,9 @@ extern const struct check_info table_check;
 
 /* Device pointers beyond the common operations on plain device memory. */
 bool check_is_uncommon(const struct check_info *check);
+
+/* What is valid, in words. */
+const char *capability_forms(struct arena *arena);
 
 bool capability_is_valid(const char *name);
 bool capability_covers(const char *name, const struct check_info *check);

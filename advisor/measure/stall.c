@@ -62,8 +62,8 @@ static void note_call(struct arena *arena, const struct position *position,
                       struct evidence *evidence)
 {
     if (position->call)
-        evidence->call = position->bytes ? arena_format(arena, "%s of %s bytes", position->call,
-                                                        text_grouped(arena, position->bytes))
+        evidence->call = position->bytes ? arena_format(arena, "%s of %s", position->call,
+                                                        text_bytes(arena, position->bytes))
                                          : position->call;
 }
 
@@ -152,8 +152,8 @@ const char *stall_reached(const struct transcript *transcript, plan items)
     LIST_EACH (process, transcript->processes) {
         const struct stall *stall = &(*process)->stall;
         if (stall->reported && stall->position.bytes > 0)
-            return arena_format(transcript->arena, "%s at %s bytes", check,
-                                text_grouped(transcript->arena, stall->position.bytes));
+            return arena_format(transcript->arena, "%s at %s", check,
+                                text_bytes(transcript->arena, stall->position.bytes));
     }
     return check;
 }

@@ -104,8 +104,10 @@ static void print_advice(const struct page *page, const struct app_advice *advic
 {
     struct arena *arena = page->arena;
     const char *needs = text_join(arena, advice->app->needs, ", ");
-    const char *state = advice->mode == APP_DIRECT    ? "which all work"
+    const bool one = advice->app->needs.count == 1;
+    const char *state = advice->mode == APP_DIRECT    ? (one ? "which works" : "which all work")
                         : advice->mode == APP_STAGING ? "and should stage through the host here"
+                        : one                         ? "which was not fully tested"
                                                       : "which were not all tested";
 
     page_heading(

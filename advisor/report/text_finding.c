@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "measure/capability.h"
+#include "support/datatypes/generator.h"
 
 #include <math.h>
 #include <string.h>
@@ -50,10 +51,9 @@ static const char *describe_sizes(struct arena *arena, const struct fault *fault
         fputs(" from the smallest size on", draft.out);
     } else if (fault->evidence.unit > 0) {
         bool has_passing = fault_passing_bytes(fault, &bytes);
-        fprintf(draft.out, " %s %s byte%s per rank",
+        fprintf(draft.out, " %s %s per rank",
                 has_passing || fault_threshold_is_exact(fault) ? "from" : "at",
-                text_grouped(arena, fault->threshold_bytes),
-                fault->threshold_bytes == 1 ? "" : "s");
+                text_bytes(arena, fault->threshold_bytes));
         if (has_passing)
             fprintf(draft.out, "; %s is fine", text_grouped(arena, bytes));
         if (has_passing && fault_passes_again(fault, &bytes))
@@ -123,11 +123,28 @@ static void print_evidence(const struct page *page, const struct fault *fault)
         page_verbatim(page, i ? "" : "log", text_printable(arena, evidence->output.items[i], 160));
 }
 
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    return strings_contain((string_list){.items = (const char **)names, .count = count}, name);
+}
+
+static bool depends_on_seed(const struct fault *fault, enum level level)
+{
+    const char *name = fault->evidence.variant;
+
+    if (!text_equal(fault->check->id, TYPE_CASE_CHECK))
+        return fault->check->flags & CHECK_MIXTURE;
+    return level == LEVEL_FULL &&
+           !(name && (is_among(name, fixed_type_cases, FIXED_TYPE_CASES) ||
+                      is_among(name, known_defect_type_cases, KNOWN_DEFECT_TYPE_CASES)));
+}
+
 static void print_replay(const struct page *page, const struct fault *fault, const struct lab *lab)
 {
     page_verbatim(page, "replay",
-                  arena_format(page->arena, "add --seed %u --only %s to this command",
-                               (unsigned)lab->seed, fault->check->id));
+                  arena_format(page->arena, "add --seed %u --only %s%s to this command",
+                               (unsigned)lab->seed, fault->check->id,
+                               lab->level == LEVEL_FULL ? " --level full" : ""));
 }
 
 static const char *describe_cost(struct arena *arena, struct cost cost)
@@ -208,7 +225,7 @@ void finding_print(const struct page *page, const struct finding *finding, const
         page_heading(page, tone, tag, rule->summary);
     } else {
         print_evidence(page, finding->faults.items[0]);
-        if (finding->faults.items[0]->check->flags & CHECK_MIXTURE)
+        if (depends_on_seed(finding->faults.items[0], lab->level))
             print_replay(page, finding->faults.items[0], lab);
         page_line(page, "cause", rule->summary);
     }

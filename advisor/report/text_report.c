@@ -99,8 +99,8 @@ static void print_scopes(const struct page *page, check_view_list views)
                 ? "one GPU only, with no traffic between GPUs"
                 : arena_format(arena, "%zu ranks at a time", coverage->group_ranks);
         if (coverage->world_bytes > 0)
-            extent = arena_format(arena, "%s above %s bytes", extent,
-                                  text_grouped(arena, coverage->world_bytes));
+            extent = arena_format(arena, "%s above %s", extent,
+                                  text_bytes(arena, coverage->world_bytes));
         if (scopes.count == 0 || !text_equal(scopes.items[scopes.count - 1].extent, extent))
             LIST_ADD(arena, scopes, (struct scope){.extent = extent});
         LIST_ADD(arena, scopes.items[scopes.count - 1].ids, view->check->id);
@@ -128,10 +128,10 @@ static void print_passes(const struct page *page, check_view_list views)
     }
     if (passed.count == 0)
         return;
-    const char *extent =
-        largest ? arena_format(arena, " (%s steps, up to %s bytes per rank)",
-                               text_grouped(arena, steps), text_grouped(arena, largest))
-                : "";
+    const char *extent = largest
+                             ? arena_format(arena, " (%s steps, up to %s per rank)",
+                                            text_grouped(arena, steps), text_bytes(arena, largest))
+                             : "";
     page_heading(page, TONE_GOOD, "PASS",
                  arena_format(arena, "%s%s", text_join(arena, passed, ", "), extent));
     print_scopes(page, views);

@@ -94,10 +94,18 @@ static const char *read_lsf_pairs(struct arena *arena, const char *text, string_
 
 static const char *read_slurm_list(struct arena *arena, const char *text, string_list *hosts)
 {
-    if (hostlist_expand(arena, text, hosts))
-        return NULL;
-    return arena_format(arena, "'%s' is no list of at most %d hosts",
-                        text_printable(arena, text, 100), MOST_HOSTS);
+    const char *const wanted[] = {
+        [HOSTLIST_MALFORMED] = "hosts, such as node[01-16,20],login1",
+        [HOSTLIST_TOO_MANY_HOSTS] = arena_format(arena, "at most %d hosts", MOST_HOSTS),
+        [HOSTLIST_TOO_MANY_BRACKETS] =
+            arena_format(arena, "names with at most %d pairs of brackets", MOST_BRACKETS),
+        [HOSTLIST_LONG_NAME] = arena_format(arena, "names of at most %d bytes", LONGEST_HOST_NAME),
+    };
+    const enum hostlist_flaw flaw = hostlist_read(arena, text, hosts);
+
+    return flaw ? arena_format(arena, "'%s' is no list of %s", text_printable(arena, text, 100),
+                               wanted[flaw])
+                : NULL;
 }
 
 const char *allocation_read(struct arena *arena, char *const *environment, const char *hostfile,

@@ -10,9 +10,7 @@
 #define DIGITS "0123456789"
 
 enum {
-    LONGEST_HOST_NAME = 255,
-    MOST_DIGITS = 9,
-    MOST_BRACKETS = 8, /* in one name; each makes all its names anew */
+    MOST_DIGITS = 9
 };
 
 bool host_name_is_valid(const char *name)
@@ -45,7 +43,8 @@ static bool read_number(const char **text, unsigned long *number, int *width)
 }
 
 /* Each of `stems` with each number in the brackets at `*text`. */
-static bool expand_brackets(struct arena *arena, const char **text, string_list *stems)
+static enum hostlist_flaw expand_brackets(struct arena *arena, const char **text,
+                                          string_list *stems)
 {
     string_list numbers = {0};
     string_list longer = {0};
@@ -55,12 +54,14 @@ static bool expand_brackets(struct arena *arena, const char **text, string_list 
         int last_width = 0;
         ++*text;
         if (!read_number(text, &first, &width))
-            return false;
+            return HOSTLIST_MALFORMED;
         unsigned long last = first;
         if (**text == '-' && (++*text, !read_number(text, &last, &last_width)))
-            return false;
-        if (last < first || (numbers.count + last - first + 1) * stems->count > MOST_HOSTS)
-            return false;
+            return HOSTLIST_MALFORMED;
+        if (last < first)
+            return HOSTLIST_MALFORMED;
+        if ((numbers.count + last - first + 1) * stems->count > MOST_HOSTS)
+            return HOSTLIST_TOO_MANY_HOSTS;
         for (unsigned long number = first; number <= last; number++)
             LIST_ADD(arena, numbers, arena_format(arena, "%0*lu", width, number));
     } while (**text == ',');
@@ -69,40 +70,53 @@ static bool expand_brackets(struct arena *arena, const char **text, string_list 
         LIST_EACH (number, numbers)
             LIST_ADD(arena, longer, arena_format(arena, "%s%s", *stem, *number));
     *stems = longer;
-    return **text && *(*text)++ == ']';
+    return **text && *(*text)++ == ']' ? HOSTLIST_SOUND : HOSTLIST_MALFORMED;
 }
 
-static bool expand_entry(struct arena *arena, const char **text, string_list *names)
+static enum hostlist_flaw expand_entry(struct arena *arena, const char **text, string_list *names)
 {
     const char *start = *text;
     LIST_ADD(arena, *names, "");
     for (int brackets = 0; **text && **text != ','; brackets++) {
         const int plain = (int)strcspn(*text, ",[");
         if (plain > LONGEST_HOST_NAME || strlen(names->items[0]) > LONGEST_HOST_NAME)
-            return false;
+            return HOSTLIST_LONG_NAME;
         LIST_EACH (name, *names)
             *name = arena_format(arena, "%s%.*s", *name, plain, *text);
         *text += plain;
-        if (**text == '[' && (brackets == MOST_BRACKETS || !expand_brackets(arena, text, names)))
-            return false;
+        if (**text != '[')
+            continue;
+        const enum hostlist_flaw flaw = brackets == MOST_BRACKETS
+                                            ? HOSTLIST_TOO_MANY_BRACKETS
+                                            : expand_brackets(arena, text, names);
+        if (flaw)
+            return flaw;
     }
-    return *text > start;
+    return *text > start ? HOSTLIST_SOUND : HOSTLIST_MALFORMED;
 }
 
-bool hostlist_expand(struct arena *arena, const char *text, string_list *hosts)
+enum hostlist_flaw hostlist_read(struct arena *arena, const char *text, string_list *hosts)
 {
     *hosts = (string_list){0};
     do {
         string_list names = {0};
-        if (!expand_entry(arena, &text, &names) || hosts->count + names.count > MOST_HOSTS)
-            return false;
+        const enum hostlist_flaw flaw = expand_entry(arena, &text, &names);
+        if (flaw)
+            return flaw;
+        if (hosts->count + names.count > MOST_HOSTS)
+            return HOSTLIST_TOO_MANY_HOSTS;
         LIST_EACH (name, names) {
             if (!host_name_is_valid(*name))
-                return false;
+                return strlen(*name) > LONGEST_HOST_NAME ? HOSTLIST_LONG_NAME : HOSTLIST_MALFORMED;
             LIST_ADD(arena, *hosts, *name);
         }
     } while (*text++);
-    return true;
+    return HOSTLIST_SOUND;
+}
+
+bool hostlist_expand(struct arena *arena, const char *text, string_list *hosts)
+{
+    return hostlist_read(arena, text, hosts) == HOSTLIST_SOUND;
 }
 
 /* How much stands before the number that ends the name. */

@@ -6,8 +6,20 @@
 #include <stdbool.h>
 
 #define MOST_HOSTS 100000
+#define LONGEST_HOST_NAME 255
+#define MOST_BRACKETS 8 /* in one name; each makes all its names anew */
 
-/* False when it is malformed, names more than MOST_HOSTS, or has over 8 brackets in one name. */
+enum hostlist_flaw {
+    HOSTLIST_SOUND,
+    HOSTLIST_MALFORMED,
+    HOSTLIST_TOO_MANY_HOSTS,
+    HOSTLIST_TOO_MANY_BRACKETS,
+    HOSTLIST_LONG_NAME,
+};
+
+enum hostlist_flaw hostlist_read(struct arena *arena, const char *text, string_list *hosts);
+
+/* As hostlist_read; false for any flaw. */
 bool hostlist_expand(struct arena *arena, const char *text, string_list *hosts);
 
 /* Neighbours in the list whose numbers follow each other become ranges. */

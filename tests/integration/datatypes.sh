@@ -68,6 +68,7 @@ test_mpich_agrees_with_the_oracle_but_for_a_known_crash() {
     use_own_cache
     expect_exit 0 "$MPIDOCTOR" check --mpicc "$MPICC" --level full --only datatypes --seed 1 -n 1
     expect_text out "healthy, with the warnings above"
+    expect_no_text out "add --seed"
     cp cache/last-check.json out
     # That case is the last, so all before it were right.
     expect_json '[.findings[].fault] == ["mpich-get-elements-divides-by-zero"]

@@ -21,6 +21,13 @@ test_bad_flags() {
     expect_refusal "--format must be sh, csh" check --format yaml
     expect_refusal "not 'rocm'" check --require nccl,rocm
     expect_refusal "not 'send/pol'" check --require send/pol
+    mkdir rules
+    jq '.needs = ["scatterv"]' "$SOURCE/db/apps/heat.json" >rules/app.json
+    MPIDOCTOR_DB_PATH=$PWD/rules expect_refusal 'an operation (send, isend, bcast' list apps
+    expect_text err 'not "scatterv"'
+    SLURM_JOB_NODELIST="n$(printf '[1]%.0s' {1..9})" expect_refusal "at most 8 pairs of brackets" check
+    SLURM_JOB_NODELIST="n$(printf %0255d 1)" expect_refusal "at most 255 bytes" check
+    SLURM_JOB_NODELIST='n[2-1]' expect_refusal "no list of hosts, such as" check
     expect_refusal "no check 'alltoall'" check --only alltoall
     expect_refusal "needs --level full" check --only allreduce.types
     expect_refusal "no application 'lamps'; there are" check --app lamps

@@ -26,7 +26,7 @@ test_heat_from_check_to_maintainer() {
     expect_text "$document" "# Open MPI 4.1.4: "
     expect_text "$document" "| $threshold |"
     expect_text "$document" "With the cure, it passed."
-    grep -qE 'for this report, it (failed|did not finish)' "$document" || fail "it did not fail"
+    grep -qE 'for this report, it (failed|crashed|hung|got an error)' "$document" || fail "it did not fail"
     expect_text "$document" "max_send_per_range=1\` | each message keeps to one link | **cures it**"
     expect_text "$document" "MPICH 4.0.2, with 2 ranks on node1, node2"
     expect_text "$document" "| \`allgatherv.derived\` | passes |"
@@ -89,7 +89,7 @@ report_on_cases() {
          findings: map({fault: "test", cases: [.]})}' >cases.json
     rm -rf bug
     expect_exit 0 "$MPIDOCTOR" report bug --from cases.json
-    expect_equal "$(cat err)" ""
+    expect_no_text err "no stand-alone program"
 }
 
 # build_case ID VARIANT BYTES
@@ -258,4 +258,20 @@ test_a_launcher_that_only_prints_its_copyright_is_no_pass() {
     expect_exit 0 "$MPIDOCTOR" report bug --from result.json --run
     expect_text bug/report.md "Copyright 2026"
     expect_text bug/report.md "it did not finish"
+}
+
+test_report_names_the_check_and_how_its_programs_ended() {
+    use_mpich
+    jq -n --arg mpicc "$(command -v "$MPICC")" '{schema: 1, verdict: "broken", time: "2026-01-02T03:04:05Z",
+        stack: {mpi: "MPICH 4.0.2", ranks: 2, mpicc: $mpicc, launcher: $ARGS.positional},
+        findings: [{variant: "packed/20000/short_int/short_int", symptom: "error"},
+                   {variant: "status/1/float/struct,1,4,1,0.float.int", symptom: "hang"} |
+            {cases: [.id = "datatypes.generated"], remedies: [input.remedies[-1]]}]}' \
+        --args -- "${MPIRUN[@]}" -n 2 < <(cat "$SOURCE"/db/faults/unknown.json{,}) >result.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from result.json --run
+    expect_text err "the check of MPICH 4.0.2 at 2026-01-02T03:04:05Z"
+    expect_text bug/report.md "it got an error from MPI; that is the symptom that the check saw"
+    expect_text bug/report.md "it crashed; the launcher"
+    expect_text result.json "mpidoctor report DIR"
+    expect_no_text bug/report.md "mpidoctor report DIR"
 }
