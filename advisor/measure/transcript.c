@@ -17,6 +17,7 @@ enum {
     SHORTCUTS_FROM_PROCESSES = 4096,
     SHORTCUT_COUNT = 1 << 20,
     MOST_EVENTS_PER_PROCESS = 1 << 18,
+    MOST_REPEATS_PER_PROCESS = 4096,
     MOST_EVENTS = 1 << 26,
     MOST_FACTS = 1000,
 };
@@ -77,6 +78,9 @@ static const char *find_excess(const struct transcript *transcript, const struct
     if (process->events > MOST_EVENTS_PER_PROCESS)
         return arena_format(arena, "%s events from one process",
                             text_grouped(arena, MOST_EVENTS_PER_PROCESS));
+    if (process->events > process->events_sent + MOST_REPEATS_PER_PROCESS)
+        return arena_format(arena, "%s repeated events from one process",
+                            text_grouped(arena, MOST_REPEATS_PER_PROCESS));
     if (transcript->events > MOST_EVENTS)
         return arena_format(arena, "%s events", text_grouped(arena, MOST_EVENTS));
     if (transcript->facts.count > MOST_FACTS)

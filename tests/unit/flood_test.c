@@ -55,6 +55,16 @@ static void facts_are_limited(void **state)
     expect_stopped(transcript, "1,000 facts");
 }
 
+static void the_events_of_one_process_are_limited(void **state)
+{
+    struct transcript *transcript = begin(*state);
+    /* Its number says that many more were sent, so none counts as a repeat. */
+    const char *line = event(*state, 0, EVENT_BEAT, "\"item\":0,\"" KEY_SEQUENCE "\":1000000");
+    for (int i = 0; i <= 1 << 18; i++)
+        transcript_add_line(transcript, line);
+    expect_stopped(transcript, "262,144 events from one process");
+}
+
 static void a_check_that_never_ends_is_stopped(void **state)
 {
     struct transcript *transcript = begin(*state);
@@ -133,6 +143,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(large_events_stop_at_the_memory_limit),
         TEST(facts_are_limited),
+        TEST(the_events_of_one_process_are_limited),
         TEST(a_check_that_never_ends_is_stopped),
         TEST(a_large_traced_job_is_no_flood),
         TEST(a_running_job_is_not_waiting_for_the_scheduler),
