@@ -103,6 +103,18 @@ static void acquit(struct run *run, struct outcome *outcome)
     }
 }
 
+/* Where a hang of some operation is expected, a start that stalls still needs confirming. */
+static bool hang_is_expected(const struct experiment *experiment, const struct check_info *check)
+{
+    bool of_operation = false;
+    bool of_setup = false;
+    LIST_EACH (item, experiment->plan) {
+        of_operation |= !(item->check->flags & CHECK_ON_DEMAND);
+        of_setup |= (item->check->flags & CHECK_SETUP) != 0;
+    }
+    return experiment->expects_hang && (check != catalogue_launch() || of_setup || !of_operation);
+}
+
 /* Returns whether the launch told us something new about this item. */
 static bool take_outcome(struct run *run, struct outcome *outcome, const struct outcome *measured)
 {
@@ -112,7 +124,7 @@ static bool take_outcome(struct run *run, struct outcome *outcome, const struct 
     if (measured->status == STATUS_NOT_RUN || outcome->status == STATUS_FAIL ||
         (outcome->status == STATUS_PASS && measured->status == STATUS_PASS))
         return false;
-    if (is_hang(measured) && !stall && !run->experiment->expects_hang &&
+    if (is_hang(measured) && !stall && !hang_is_expected(run->experiment, outcome->check) &&
         outcome->check != catalogue_finalize()) {
         outcome->status = STATUS_NOT_RUN;
         outcome->stall = &measured->failures.items[0];

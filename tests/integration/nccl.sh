@@ -75,9 +75,17 @@ test_call_that_changes_the_current_device() {
     expect_json 'ids("fail") == ["nccl.broadcast"] and .findings[0].fault == "current-device-changed"'
 }
 
-test_hang_is_cured() {
+test_hang_is_cured_though_a_start_stalls_under_the_cure() {
     use_two_gpus_with_nccl
-    SIMNCCL_FAULT=hang SIMNCCL_CURED_BY=NCCL_CUMEM_HOST_ENABLE=0 expect_verdict curable --only nccl.allreduce --timeout 1
+    script launcher <<END
+if [ -n "\${NCCL_CUMEM_HOST_ENABLE:-}" ] && mkdir stalled 2>/dev/null; then
+    export LD_PRELOAD=${FIXTURES@Q}/inject/libinject.so INJECT_CALL=init INJECT_FAULT=hang
+fi
+exec ${MPIRUN[*]} -n 2 "\$@"
+END
+    SIMNCCL_FAULT=hang SIMNCCL_CURED_BY=NCCL_CUMEM_HOST_ENABLE=0 \
+        expect_verdict curable --launcher ./launcher --only nccl.allreduce --timeout 1
+    [[ -d stalled ]] || fail "no start stalled"
     expect_json 'check("nccl.allreduce").symptom == "hang" and .env == {NCCL_CUMEM_HOST_ENABLE: "0"}'
     expect_no_leftovers
 }
