@@ -1,7 +1,9 @@
 #include "diagnose/examination.h"
 
+#include "base/text.h"
 #include "measure/blame.h"
 #include "measure/pairs.h"
+#include "support/datatypes/generator.h"
 
 enum {
     STALL_LAUNCHES = 4,
@@ -55,6 +57,24 @@ static void settle_slow_links(struct lab *lab, struct outcome *outcome, settings
     }
 }
 
+/* A known defect that ends the probe must not hide those that come after it. */
+static void settle_known_defects(struct lab *lab, struct outcome *outcome, settings under)
+{
+    const struct evidence last = outcome->failures.items[outcome->failures.count - 1];
+    const int ended_at = known_defect_index(last.variant);
+
+    if (ended_at < 0 || last.symptom == SYMPTOM_WRONG_DATA)
+        return;
+    for (int i = ended_at + 1; i < KNOWN_DEFECT_TYPE_CASES; i++) {
+        struct plan_item item = {.check = outcome->check, .variant = known_defect_type_cases[i]};
+        const struct experiment experiment = {
+            .purpose = "checking", .plan = {.items = &item, .count = 1}, .settings = under};
+        const struct outcome *alone = outcome_of(lab_run(lab, &experiment).outcomes, item.check);
+        LIST_EACH (evidence, alone->failures)
+            LIST_ADD(lab->arena, outcome->failures, *evidence);
+    }
+}
+
 void doubts_settle(struct lab *lab, struct outcome *outcome, settings under)
 {
     if (outcome->stall && outcome->status == STATUS_PASS)
@@ -62,4 +82,6 @@ void doubts_settle(struct lab *lab, struct outcome *outcome, settings under)
     else if (outcome->status == STATUS_FAIL && outcome->links &&
              (outcome->check->flags & CHECK_INSPECTION))
         settle_slow_links(lab, outcome, under);
+    else if (outcome->failures.count > 0 && text_equal(outcome->check->id, TYPE_CASE_CHECK))
+        settle_known_defects(lab, outcome, under);
 }

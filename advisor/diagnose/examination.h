@@ -35,7 +35,7 @@ void examine(struct examination *examination);
 /* launching.c: as lab_run, but where the launcher is the trouble, it looks for one that works. */
 struct result launching_run(struct examination *examination, const struct experiment *experiment);
 
-/* doubts.c: measures again what one launch cannot settle, a lone stall or a slow link. */
+/* doubts.c: measures again what one launch cannot settle, such as a lone stall or a slow link. */
 void doubts_settle(struct lab *lab, struct outcome *outcome, settings under);
 
 /* findings.c: sorts failures into findings. It launches nothing. */

@@ -7,6 +7,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "diagnose/odds.h"
+#include "support/datatypes/generator.h"
 #include "support/datatypes/transfer.h"
 
 enum {
@@ -95,5 +96,8 @@ void fault_shrink(struct lab *lab, struct fault *fault, settings under)
         if (adopt(lab, fault, under, name))
             label = smallest ? "Smallest case" : "Smallest case so far";
     }
+    /* Shrinking keeps clear of known defects, so smaller cases of one may well fail. */
+    if (known_defect_index(fault->evidence.variant) >= 0)
+        label = "Case";
     spell_out(lab->arena, &fault->evidence, label);
 }

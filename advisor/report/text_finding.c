@@ -123,20 +123,15 @@ static void print_evidence(const struct page *page, const struct fault *fault)
         page_verbatim(page, i ? "" : "log", text_printable(arena, evidence->output.items[i], 160));
 }
 
-static bool is_among(const char *name, const char *const *names, size_t count)
-{
-    return strings_contain((string_list){.items = (const char **)names, .count = count}, name);
-}
-
 static bool depends_on_seed(const struct fault *fault, enum level level)
 {
+    const string_list fixed = {.items = (const char **)fixed_type_cases, .count = FIXED_TYPE_CASES};
     const char *name = fault->evidence.variant;
 
     if (!text_equal(fault->check->id, TYPE_CASE_CHECK))
         return fault->check->flags & CHECK_MIXTURE;
-    return level == LEVEL_FULL &&
-           !(name && (is_among(name, fixed_type_cases, FIXED_TYPE_CASES) ||
-                      is_among(name, known_defect_type_cases, KNOWN_DEFECT_TYPE_CASES)));
+    return level == LEVEL_FULL && known_defect_index(name) < 0 &&
+           !(name && strings_contain(fixed, name));
 }
 
 static void print_replay(const struct page *page, const struct fault *fault, const struct lab *lab)
@@ -156,7 +151,7 @@ static const char *describe_cost(struct arena *arena, struct cost cost)
                         lround(100 * fabs(cost.latency)), cost.latency < 0 ? "lower" : "higher");
 }
 
-static void print_attempt(const struct page *page, const struct attempt *attempt)
+static void print_attempt(const struct page *page, const struct attempt *attempt, bool of_warning)
 {
     struct arena *arena = page->arena;
     const struct remedy *remedy = attempt->remedy;
@@ -176,9 +171,12 @@ static void print_attempt(const struct page *page, const struct attempt *attempt
                             attempt->reason ? arena_format(arena, "; %s", attempt->reason)
                                             : describe_cost(arena, attempt->cost));
     } else {
+        const char *remark = !attempt->reason && of_warning && attempt->changes.count > 0
+                                 ? "--strict tries it"
+                                 : attempt->reason;
         label = remedy->lasting ? "fix" : "try";
-        text = arena_format(arena, "%s (untested%s%s)", remedy->text, attempt->reason ? "; " : "",
-                            attempt->reason ? attempt->reason : "");
+        text = arena_format(arena, "%s (untested%s%s)", remedy->text, remark ? "; " : "",
+                            remark ? remark : "");
     }
     if (action)
         page_verbatim(page, label, action);
@@ -233,7 +231,7 @@ void finding_print(const struct page *page, const struct finding *finding, const
     if (finding->seen_under.count > 0)
         page_line(page, "under", settings_describe(arena, finding->seen_under));
     LIST_EACH (attempt, finding->attempts)
-        print_attempt(page, attempt);
+        print_attempt(page, attempt, finding->warning);
     string_list links = finding_links(arena, finding);
     for (size_t i = 0; i < links.count; i++)
         page_verbatim(page, i ? "" : "read", links.items[i]);

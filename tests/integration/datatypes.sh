@@ -74,3 +74,10 @@ test_mpich_agrees_with_the_oracle_but_for_a_known_crash() {
     expect_json '[.findings[].fault] == ["mpich-get-elements-divides-by-zero"]
         and (check("datatypes.generated") | has("other_variants") | not)'
 }
+
+test_one_known_defect_hides_no_other() {
+    use_mpich
+    expect_verdict healthy --level full --only datatypes --seed 1
+    expect_json '[.findings[].fault] == ["mpich-packed-into-mixed-type", "mpich-get-elements-divides-by-zero"]'
+    expect_no_text out "Smallest case"
+}

@@ -8,6 +8,8 @@
 #include "support/datatypes/transfer.h"
 #include "support/pattern.h"
 
+#include <string.h>
+
 const char *const fixed_type_cases[FIXED_TYPE_CASES] = {
     "pack/6/contiguous,3.vector,2,2,-5.short/indexed,1,7,3,0,2,4.short",
     "send/40/hvector,3,2,0.int/vector,5,1,-2.int",
@@ -23,10 +25,18 @@ const char *const known_defect_type_cases[KNOWN_DEFECT_TYPE_CASES] = {
     "pack/1/vector,2,1,-1.char/char",
     "pack/2/struct,1,4,1,8,1,0.int.double.int/struct,1,0,1,8,1,4.int.double.int",
     "allgather/2/resized,0,40004.contiguous,10000.int/int",
-    /* Last, as an error or a crash ends the check. */
+    /* Last, as an error or a crash costs a launch for each case after it. */
     "packed/20000/short_int/short_int",
     "status/1/float/struct,1,4,1,0.float.int",
 };
+
+int known_defect_index(const char *name)
+{
+    for (int i = 0; name && i < KNOWN_DEFECT_TYPE_CASES; i++)
+        if (strcmp(name, known_defect_type_cases[i]) == 0)
+            return i;
+    return -1;
+}
 
 enum {
     DEEPEST = 4,
