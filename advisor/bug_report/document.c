@@ -54,8 +54,8 @@ static void print_comparison(const struct sheet *sheet, const cJSON *comparison)
         return;
     }
     if (json_text(comparison, "reason")) {
-        fprintf(sheet->out, "%s could not be tested: %s\n", mpi,
-                markup_text(arena, json_text(comparison, "reason")));
+        fprintf(sheet->out, "%s could not be tested:\n", mpi);
+        markup_block(sheet, "", text_split(arena, json_text(comparison, "reason"), "\n"));
         return;
     }
     string_list hosts = record_strings(arena, cJSON_GetObjectItem(comparison, "hosts"));

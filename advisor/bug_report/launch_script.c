@@ -128,7 +128,7 @@ char *launch_script_text(struct arena *arena, const cJSON *record, const cJSON *
     LIST_ADD(arena, lines, "if [ \"${1-}\" = cure ]; then");
     add_exports(arena, &lines, "    ", cure);
     if (cure.count == 0)
-        LIST_ADD(arena, lines, "    echo 'no cure was found' >&2 && exit 2");
+        LIST_ADD(arena, lines, "    echo 'the check verified no cure' >&2 && exit 2");
     LIST_ADD(arena, lines, "elif [ $# -gt 0 ]; then");
     LIST_ADD(arena, lines, "    echo \"usage: sh $0 [cure]\" >&2 && exit 2");
     LIST_ADD(arena, lines, "fi");

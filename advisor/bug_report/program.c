@@ -5,6 +5,7 @@
 #include "bug_report/datatypes.h"
 #include "bug_report/scenario.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -93,9 +94,11 @@ static void describe_call(struct template_fill *fill, const struct scenario *sce
     template_assume(fill, scenario->form, scenario->form != NULL);
     template_assume(fill, "nonblocking", nonblocking);
     template_set(fill, "source", in_place ? "MPI_IN_PLACE" : "send.data");
-    template_set(
-        fill, "call",
-        arena_format(fill->arena, "MPI_%s%s", nonblocking ? "Ia" : "A", scenario->template + 1));
+    template_set(fill, "call",
+                 nonblocking ? arena_format(fill->arena, "MPI_I%s", scenario->template)
+                             : arena_format(fill->arena, "MPI_%c%s",
+                                            toupper((unsigned char)scenario->template[0]),
+                                            scenario->template + 1));
 }
 
 static void describe_ranks(struct template_fill *fill, const struct scenario *scenario)

@@ -1,7 +1,7 @@
 #include "measure/pairs.h"
 
 #include "base/text.h"
-
+#include "measure/world.h"
 #include "protocol/rounds.h"
 
 #include <math.h>
@@ -10,19 +10,12 @@
 /* Beyond what the tiers of a fat tree, or a neighbour's traffic, will explain. */
 #define FAR_SLOWER 5.0
 
-static int by_rank(const void *left, const void *right)
-{
-    return (*(struct process *const *)left)->rank - (*(struct process *const *)right)->rank;
-}
-
 process_list pairs_leaders(struct arena *arena, process_groups hosts)
 {
     process_list leaders = {0};
     LIST_EACH (host, hosts)
         LIST_ADD(arena, leaders, host->items[0]);
-    if (leaders.count > 0)
-        qsort(leaders.items, leaders.count, sizeof *leaders.items, by_rank);
-    return leaders;
+    return world_by_rank(arena, leaders);
 }
 
 static struct link_map *map_of_rounds(struct arena *arena, string_list hosts, enum level level)

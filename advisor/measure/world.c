@@ -7,6 +7,23 @@
 #include <string.h>
 #include <strings.h>
 
+static int by_rank(const void *left, const void *right)
+{
+    const int first = (*(struct process *const *)left)->rank;
+    const int second = (*(struct process *const *)right)->rank;
+    return (first > second) - (first < second);
+}
+
+process_list world_by_rank(struct arena *arena, process_list processes)
+{
+    process_list sorted = {0};
+    LIST_EACH (process, processes)
+        LIST_ADD(arena, sorted, *process);
+    if (sorted.count > 0)
+        qsort(sorted.items, sorted.count, sizeof *sorted.items, by_rank);
+    return sorted;
+}
+
 size_t world_size(process_list processes)
 {
     LIST_EACH (process, processes)

@@ -18,6 +18,9 @@ size_t world_size(process_list processes);
 /* Sorted, each once. */
 string_list world_hosts(struct arena *arena, process_list processes);
 
+/* A sorted copy. Those that never joined come first. */
+process_list world_by_rank(struct arena *arena, process_list processes);
+
 /* The processes of each host, in the order of their ranks. */
 process_groups world_by_host(struct arena *arena, process_list processes);
 

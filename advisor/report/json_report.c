@@ -69,7 +69,8 @@ static void add_stack(const struct report *report, cJSON *stack)
     LIST_EACH (fact, lab->facts)
         cJSON_AddStringToObject(facts, fact->name, fact->value);
     cJSON *placement = cJSON_AddArrayToObject(stack, "placement");
-    LIST_EACH (process, lab->ranks)
+    const process_list ranks = world_by_rank(report->arena, lab->ranks);
+    LIST_EACH (process, ranks)
         add_placement(placement, *process);
 }
 

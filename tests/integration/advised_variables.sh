@@ -43,7 +43,8 @@ mca_variables() {
 
 test_every_variable_has_a_library() {
     local IFS='|'
-    expect_equal "$(advised_variables | grep -vE "${NAMES_OF[*]}|$NO_LIBRARY_HERE")" ""
+    ! advised_variables | grep -vE "${NAMES_OF[*]}|$NO_LIBRARY_HERE" ||
+        fail "give the variables above a place in NAMES_OF or NO_LIBRARY_HERE of ${BASH_SOURCE[0]}"
 }
 
 # Remedies differ by version, so one version that knows a variable is enough.

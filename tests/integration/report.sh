@@ -109,6 +109,8 @@ test_every_case_of_the_probe_has_a_program() {
     steps_of step allreduce.types >>steps
     jq -s add steps | report_on_cases
     (($(find bug -name '*.c' | wc -l) > 300)) || fail "the probe has more cases than that"
+    jq -s 'add | unique_by(.id)' steps | report_on_cases
+    "$MPICC" -std=c99 -Wall -Wextra -Werror -fsyntax-only bug/*.c
 }
 
 # expect_right ID VARIANT BYTES
