@@ -39,7 +39,9 @@ static const struct sign {
     {"*Bus error*", SYMPTOM_CRASH},
     {"*Floating point exception*", SYMPTOM_CRASH},
     {"*Illegal instruction*", SYMPTOM_CRASH},
-    {"*Aborted*", SYMPTOM_CRASH},
+    /* Open MPI says of any job that fails that it "has been aborted". */
+    {"*(Aborted)*", SYMPTOM_CRASH},
+    {"*: Aborted (*", SYMPTOM_CRASH},
     {"*Assertion failed*", SYMPTOM_CRASH},
     {"*Alarm clock*", SYMPTOM_HANG},
     {0},

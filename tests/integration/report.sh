@@ -277,3 +277,17 @@ test_report_names_the_check_and_how_its_programs_ended() {
     expect_text result.json "mpidoctor report DIR"
     expect_no_text bug/report.md "mpidoctor report DIR"
 }
+
+test_a_program_that_hangs_is_not_said_to_crash() {
+    use_openmpi
+    jq -n --arg mpicc "$(command -v "$MPICC")" '{schema: 1, verdict: "broken",
+        stack: {ranks: 2, timeout_seconds: 0.1, mpicc: $mpicc, launcher: $ARGS.positional},
+        findings: [{cases: [{id: "bcast.contiguous", variant: "from-first", threshold_bytes: 8, symptom: "hang"}]}]}' \
+        --args -- "${MPIRUN[@]}" -n 2 >result.json
+    inject bcast hang
+    # A program gets the LD_PRELOAD and MPI settings of its check, not today's.
+    jq '.stack.environment = (env | with_entries(select(.key | test("^(LD_PRELOAD|OMPI_)"))))' result.json >injected.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from injected.json --run
+    expect_text bug/report.md "has been aborted"
+    expect_text bug/report.md "it hung; that is the symptom that the check saw"
+}
