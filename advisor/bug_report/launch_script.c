@@ -90,9 +90,17 @@ static const char *compile_line(struct arena *arena, const cJSON *record, const 
                                 const struct program *program)
 {
     const bool needs_cc = cJSON_IsTrue(record_at(arena, record, "stack/mpicc_lacks_compiler"));
+    const string_list folders =
+        record_strings(arena, record_at(arena, record, "stack/mpicc_library_folders"));
+    const char *libraries = program->uses_gpu ? " -ldl" : "";
+
+    /* As for the probe: the missing compiler would have said where the library lies. */
+    LIST_EACH (folder, folders)
+        libraries =
+            arena_format(arena, "%s %s", libraries,
+                         text_shell_word(arena, arena_format(arena, "-Wl,-rpath,%s", *folder)));
     return arena_format(arena, "%s%s -O2 %s.c -o %s%s", needs_cc ? "OMPI_CC=cc MPICH_CC=cc " : "",
-                        text_shell_word(arena, mpicc_of(arena, record)), path, path,
-                        program->uses_gpu ? " -ldl" : "");
+                        text_shell_word(arena, mpicc_of(arena, record)), path, path, libraries);
 }
 
 static const char *launch_line(struct arena *arena, const cJSON *record, const char *path)

@@ -34,8 +34,10 @@ static void add_circumstances(struct arena *arena, cJSON *stack, const struct la
     struct utsname system;
 
     json_add_text_or_null(stack, "mpicc", lab->mpicc.path);
-    if (lab->mpicc.compiler && !program_find(arena, lab->mpicc.compiler))
+    if (lab->mpicc.compiler && !program_find(arena, lab->mpicc.compiler)) {
         cJSON_AddTrueToObject(stack, "mpicc_lacks_compiler");
+        json_add_strings(stack, "mpicc_library_folders", lab->mpicc.library_folders);
+    }
     if (uname(&system) == 0)
         cJSON_AddStringToObject(
             stack, "kernel",

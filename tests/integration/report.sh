@@ -291,3 +291,12 @@ test_a_program_that_hangs_is_not_said_to_crash() {
     expect_text bug/report.md "has been aborted"
     expect_text bug/report.md "it hung; that is the symptom that the check saw"
 }
+
+test_a_program_finds_the_library_of_an_mpicc_without_its_compiler() {
+    use_mpich5
+    expect_verdict healthy --only bcast.contiguous
+    jq '.verdict = "broken"
+        | .findings = [{cases: [{id: "bcast.contiguous", variant: "from-first", threshold_bytes: 8}]}]' out >result.json
+    expect_exit 0 "$MPIDOCTOR" report bug --from result.json --run
+    expect_text bug/report.md "for this report, it passed"
+}
