@@ -46,6 +46,13 @@ cost() {
     jq -sc min costs
 }
 
+# bare_cost RANKS: the same of a bare launch, with a rank's memory, as there the launcher is the largest.
+bare_cost() {
+    rm -f ranks
+    expect_exit 0 "${MPIRUN[@]}" -n "$1" env time -a -o ranks -f %M "$FIXTURES/programs/empty"
+    cost "${MPIRUN[@]}" -n "$1" "$FIXTURES/programs/empty" | jq -c --slurpfile kib ranks '[.[0], ($kib | max)]'
+}
+
 # growth LABEL TRAFFIC: reads the costs of a bare launch and of the work, small and then large.
 growth() {
     jq -s . | say "def grown(\$i): (.[3][\$i] - .[2][\$i]) / (.[1][\$i] - .[0][\$i]) | short;
@@ -54,14 +61,14 @@ growth() {
 
 time_growth() {
     local bytes ranks
-    heading "ten times the" traffic time "memory of the largest process"
+    heading "ten times the" traffic time "memory of a rank"
     for bytes in 6400000 64000000; do
-        cost "${MPIRUN[@]}" -n 2 "$FIXTURES/programs/empty"
+        bare_cost 2
         cost "${MPIRUN[@]}" -n 2 "$PROBE" --level full "allgatherv.contiguous:even:$bytes:40"
         expect_text out "\"steps\":40,\"bytes\":$bytes,"
     done | growth "bytes: Allgatherv of 6.4 and 64 MB" 10
     for ranks in 2 20; do
-        cost "${MPIRUN[@]}" -n "$ranks" "$FIXTURES/programs/empty"
+        bare_cost "$ranks"
         cost "$MPIDOCTOR" check --mpicc "$MPICC" -n "$ranks"
     done | growth "ranks: \`check\` on 2 and 20" "10 (Allreduce) to 190 (Allgatherv)"
 }
