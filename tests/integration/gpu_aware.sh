@@ -132,5 +132,7 @@ test_right_but_slower_than_staging() {
     use_working_gpu_stack
     SIMCUDA_FAULT=slow-async expect_verdict healthy --only gpu.speed
     expect_json 'ids("warn") == ["gpu.speed"] and .findings[0].fault == "gpu-aware-slower"'
-    expect_json '.gpu_speed | .direct.bytes_per_second < .staged.bytes_per_second and .direct.latency_ns > 0'
+    # The fault's sleep makes these bounds certain. Which way has more bandwidth depends on the machine.
+    expect_json '.gpu_speed.direct | .latency_ns >= 2e6 and .bytes_per_second <= 4 * 1024 * 1024 / 0.002'
+    expect_json '[.gpu_speed | (.direct, .staged) | (.latency_ns, .bytes_per_second)] | all(. > 0)'
 }
