@@ -56,19 +56,17 @@ set(private_dir lib/mpidoctor)
 set(data_dir share/mpidoctor)
 
 # Copies files of the current source directory, under their relative paths, to `destination` in
-# both the build tree and the installation.
-function(ship_files target destination)
+# both the build tree and the installation. The first copies are listed in `shipped_copies`.
+function(ship_files destination)
   set(copies)
   foreach(file IN LISTS ARGN)
     set(copy ${PROJECT_BINARY_DIR}/${destination}/${file})
-    add_custom_command(OUTPUT ${copy} DEPENDS ${file} COMMENT ""
-      COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${copy})
+    configure_file(${file} ${copy} COPYONLY)
     get_filename_component(folder ${file} DIRECTORY)
     install(FILES ${file} DESTINATION ${destination}/${folder})
     list(APPEND copies ${copy})
   endforeach()
-  add_custom_target(${target} ALL DEPENDS ${copies})
-  set(${target}_copies ${copies} CACHE INTERNAL "")
+  set(shipped_copies ${copies} PARENT_SCOPE)
 
   # The advisor reads whatever is there, so a file that left the sources must leave the copy too.
   file(GLOB_RECURSE stale ${PROJECT_BINARY_DIR}/${destination}/*)

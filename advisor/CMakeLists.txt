@@ -12,7 +12,7 @@ add_executable(mpidoctor main.c)
 target_compile_definitions(mpidoctor PRIVATE MPIDOCTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mpidoctor PRIVATE advisor)
 set_target_properties(mpidoctor PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(mpidoctor probe_support probe_sources db_files)
+add_dependencies(mpidoctor probe_support)
 install(TARGETS mpidoctor RUNTIME DESTINATION bin)
 
 # The probe for the MPI at hand comes ready-made, built just as a user's own would be.
@@ -22,7 +22,7 @@ if(MPI_C_FOUND AND MPI_C_COMPILER AND NOT CMAKE_CROSSCOMPILING)
     COMMAND ${CMAKE_COMMAND} -E rm -rf ${probes}
     COMMAND mpidoctor prepare --mpicc ${MPI_C_COMPILER} --probe-dir ${probes}
     COMMAND ${CMAKE_COMMAND} -E touch probe.stamp
-    DEPENDS probe_support ${probe_sources_copies}
+    DEPENDS probe_support ${shipped_probe_sources}
     COMMENT "Building the probe with ${MPI_C_COMPILER}")
   add_custom_target(ready_made_probe ALL DEPENDS probe.stamp)
   add_dependencies(ready_made_probe mpidoctor)

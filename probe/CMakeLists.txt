@@ -35,7 +35,8 @@ use_header("${MPIDOCTOR_NCCL_INCLUDE_DIR}" support/nccl_library.c support/nccl_w
 file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mpi/*.c)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h *.def)
 list(FILTER headers EXCLUDE REGEX ^support/cuda/)
-ship_files(probe_sources ${data_dir}/probe ${mpi_sources} ${headers})
+ship_files(${data_dir}/probe ${mpi_sources} ${headers})
+set(shipped_probe_sources ${shipped_copies} PARENT_SCOPE)
 
 # The advisor compiles these itself. This target only puts them under the warnings and the linter.
 if(MPIDOCTOR_STRICT AND MPI_C_FOUND)

@@ -6,5 +6,4 @@ target_sources(advisor PRIVATE ${from_probe})
 target_compile_definitions(advisor PRIVATE MPIDOCTOR_VERSION="${PROJECT_VERSION}")
 
 file(GLOB templates CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} templates/*.c.in)
-ship_files(program_templates ${data_dir}/report ${templates})
-add_dependencies(mpidoctor program_templates)
+ship_files(${data_dir}/report ${templates})
