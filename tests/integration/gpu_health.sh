@@ -114,7 +114,7 @@ test_gpu_far_from_cores_or_adapter() {
     use_plain_mpi_with_gpu
     needs_program taskset
     taskset -c 0,1 true || skip "needs CPUs 0 and 1"
-    local machine="env HWLOC_XMLFILE=$SOURCE/tests/fixtures/two-sockets.xml HWLOC_THISSYSTEM=1 taskset -c"
+    local machine="env -u HWLOC_COMPONENTS HWLOC_XMLFILE=$SOURCE/tests/fixtures/two-sockets.xml HWLOC_THISSYSTEM=1 taskset -c"
     expect_verdict healthy --only gpu.affinity --launcher "${MPIRUN[*]} -n 1 $machine 1"
     expect_json 'check("gpu.affinity").status == "pass"'
     expect_verdict healthy --only gpu.affinity --launcher "${MPIRUN[*]} -n 1 $machine 0"

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # No false alarm, and an inventory that is true.
 
+# These tests see the machine as users do, with its PCI bus.
+unset HWLOC_COMPONENTS
+
 expect_clean_bill() {
     hide_gpus
     expect_verdict healthy --env-file env.sh "$@"
