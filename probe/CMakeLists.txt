@@ -35,6 +35,8 @@ use_header("${MPIDOCTOR_NCCL_INCLUDE_DIR}" support/nccl_library.c support/nccl_w
 file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} mpi/*.c)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.h *.def)
 list(FILTER headers EXCLUDE REGEX ^support/cuda/)
+# The advisor compiles all that is there, so an older release's files must not stay.
+install(CODE "file(REMOVE_RECURSE \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${data_dir}/probe\")")
 ship_files(${data_dir}/probe ${mpi_sources} ${headers})
 set(shipped_probe_sources ${shipped_copies} PARENT_SCOPE)
 

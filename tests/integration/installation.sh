@@ -4,6 +4,8 @@
 test_moved_installation_serves_two_mpis_for_a_plain_user() {
     use_mpich
     use_openmpi
+    mkdir -p first/share/mpidoctor/probe/mpi
+    echo '#error left by an older release' >first/share/mpidoctor/probe/mpi/renamed.c
     cmake --install "$BUILD" --prefix "$SCRATCH/first" >out
     mv first "moved here"
     mkdir -m 777 home
