@@ -14,7 +14,7 @@ function(add_shell_suite suite)
     add_test(NAME ${area}.${name}
       COMMAND ${PROJECT_SOURCE_DIR}/tests/integration/lib/run-test ${PROJECT_BINARY_DIR} ${suite} test_${name})
     set_tests_properties(${area}.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 300)
-    # For those that compare speeds, or need most of the memory.
+    # For those that depend on speeds, or need most of the memory.
     if(name MATCHES "_alone$")
       set_tests_properties(${area}.${name} PROPERTIES RUN_SERIAL ON)
     endif()

@@ -68,7 +68,8 @@ test_stress_from_threads() {
     expect_probe_fault stress.threads wrong-data --seed 1
 }
 
-test_hang_that_comes_and_goes_fails_with_its_rate() {
+# On a busy machine the clean launch is slow, and the stall before it is then put down to that.
+test_hang_that_comes_and_goes_fails_with_its_rate_alone() {
     use_openmpi
     without_generic_cures
     inject iallreduce hang RANK=1 LAUNCHES=99 LAUNCH_PERIOD=3 STATE="$SCRATCH/state"
