@@ -1,7 +1,7 @@
 /* Where gpu.speed draws its lines, on fixed figures: real timings vary with the machine's load. */
 #include "unit.h"
 
-#include "measure/inspector.h"
+#include "measure/inspection.h"
 
 #define SPEED(gigabytes_per_second, microseconds)                   \
     ((struct speed){.bytes_per_second = (gigabytes_per_second)*1e9, \
@@ -9,11 +9,10 @@
 
 static const char *complaint_about(struct arena *arena, struct outcome *outcome)
 {
-    struct inspection inspection = {.arena = arena, .outcome = outcome};
-    for (const struct inspector *inspector = gpu_inspectors; inspector->id; inspector++)
-        if (strcmp(inspector->id, "gpu.speed") == 0)
-            inspector->run(&inspection);
-    return inspection.evidence.detail;
+    outcome->check = catalogue_find("gpu.speed");
+    outcome->status = STATUS_PASS;
+    inspect(&(struct transcript){.arena = arena}, NULL, NULL, outcome);
+    return outcome->failures.count > 0 ? outcome->failures.items[0].detail : NULL;
 }
 
 static const char *compare(struct arena *arena, struct speed direct, struct speed staged)
@@ -37,8 +36,7 @@ static void over_twice_the_latency_plus_100_us_is_slower(void **state)
 
 static void half_a_measurement_is_a_skip(void **state)
 {
-    struct outcome halves[] = {{.status = STATUS_PASS, .speed = SPEED(10, 500)},
-                               {.status = STATUS_PASS, .staged_speed = SPEED(10, 20)}};
+    struct outcome halves[] = {{.speed = SPEED(10, 500)}, {.staged_speed = SPEED(10, 20)}};
 
     for (size_t i = 0; i < sizeof halves / sizeof halves[0]; i++) {
         assert_null(complaint_about(*state, &halves[i]));
