@@ -77,16 +77,16 @@ void *arena_make_room(struct arena *arena, void *items, size_t count, size_t siz
     return items ? memcpy(larger, items, count * size) : larger;
 }
 
-void draft_open(struct draft *draft)
+void text_builder_open(struct text_builder *builder)
 {
-    draft->out = open_memstream(&draft->text, &draft->length);
-    if (!draft->out)
+    builder->out = open_memstream(&builder->text, &builder->length);
+    if (!builder->out)
         out_of_memory();
 }
 
-char *draft_close(struct arena *arena, struct draft *draft)
+char *text_builder_close(struct arena *arena, struct text_builder *builder)
 {
-    if (fclose(draft->out) != 0)
+    if (fclose(builder->out) != 0)
         out_of_memory();
-    return adopt(arena, draft->text, draft->length);
+    return adopt(arena, builder->text, builder->length);
 }

@@ -19,14 +19,14 @@ char *arena_copy(struct arena *arena, const char *text);
 void arena_free(struct arena *arena);
 
 /* Text built up through stdio: open, print to `out`, close. */
-struct draft {
+struct text_builder {
     FILE *out;
     char *text;
     size_t length;
 };
 
-void draft_open(struct draft *draft);
-char *draft_close(struct arena *arena, struct draft *draft);
+void text_builder_open(struct text_builder *builder);
+char *text_builder_close(struct arena *arena, struct text_builder *builder);
 
 /* A growing array in an arena. A copy shares its items, so add only to the original. */
 #define LIST(type)               \

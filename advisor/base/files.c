@@ -144,15 +144,15 @@ int directory_remove_with_contents(const char *path)
 
 string_list directory_glob(struct arena *arena, const char *directory, const char *pattern)
 {
-    struct draft escaped;
-    draft_open(&escaped);
+    struct text_builder escaped;
+    text_builder_open(&escaped);
     for (; *directory; directory++)
         fprintf(escaped.out, "%s%c", strchr("*?[]{}\\", *directory) ? "\\" : "", *directory);
     fprintf(escaped.out, "/%s", pattern);
 
     string_list paths = {0};
     glob_t found = {0};
-    glob(draft_close(arena, &escaped), GLOB_BRACE, NULL, &found);
+    glob(text_builder_close(arena, &escaped), GLOB_BRACE, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         LIST_ADD(arena, paths, arena_copy(arena, found.gl_pathv[i]));
     globfree(&found);

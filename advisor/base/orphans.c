@@ -1,7 +1,7 @@
 #include "base/orphans.h"
 
 #include "base/files.h"
-#include "protocol/clock.h"
+#include "shared/base/clock.h"
 
 #include <signal.h>
 #include <stdbool.h>

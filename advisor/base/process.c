@@ -3,7 +3,7 @@
 #include "base/interrupt.h"
 #include "base/orphans.h"
 #include "base/text.h"
-#include "protocol/clock.h"
+#include "shared/base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -35,11 +35,11 @@ string_list text_split(struct arena *arena, const char *text, const char *separa
 
 char *text_join(struct arena *arena, string_list pieces, const char *separator)
 {
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (size_t i = 0; i < pieces.count; i++)
-        fprintf(draft.out, "%s%s", i ? separator : "", pieces.items[i]);
-    return draft_close(arena, &draft);
+        fprintf(builder.out, "%s%s", i ? separator : "", pieces.items[i]);
+    return text_builder_close(arena, &builder);
 }
 
 char *text_join_some(struct arena *arena, string_list pieces, size_t most)
@@ -64,11 +64,11 @@ char *text_printable(struct arena *arena, const char *text, size_t most)
 char *text_quote_lines(struct arena *arena, string_list lines)
 {
     const size_t most_lines = 12;
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (size_t i = 0; i < lines.count && i < most_lines; i++)
-        fprintf(draft.out, "\n  | %s", text_printable(arena, lines.items[i], 200));
-    return draft_close(arena, &draft);
+        fprintf(builder.out, "\n  | %s", text_printable(arena, lines.items[i], 200));
+    return text_builder_close(arena, &builder);
 }
 
 char *text_grouped(struct arena *arena, size_t number)
@@ -86,11 +86,11 @@ char *text_bytes(struct arena *arena, size_t bytes)
 
 char *text_in_hex(struct arena *arena, const char *text)
 {
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (; *text; text++)
-        fprintf(draft.out, "%02x", (unsigned char)*text);
-    return draft_close(arena, &draft);
+        fprintf(builder.out, "%02x", (unsigned char)*text);
+    return text_builder_close(arena, &builder);
 }
 
 char *text_shell_word(struct arena *arena, const char *text)
@@ -101,17 +101,17 @@ char *text_shell_word(struct arena *arena, const char *text)
     if (plain)
         return arena_copy(arena, text);
 
-    struct draft draft;
-    draft_open(&draft);
-    fputc('\'', draft.out);
+    struct text_builder builder;
+    text_builder_open(&builder);
+    fputc('\'', builder.out);
     for (; *text; text++) {
         if (*text == '\'')
-            fputs("'\\''", draft.out);
+            fputs("'\\''", builder.out);
         else
-            fputc(*text, draft.out);
+            fputc(*text, builder.out);
     }
-    fputc('\'', draft.out);
-    return draft_close(arena, &draft);
+    fputc('\'', builder.out);
+    return text_builder_close(arena, &builder);
 }
 
 bool strings_contain(string_list strings, const char *text)

@@ -94,10 +94,10 @@ static bool is_home_at(const char *home, const char *text, const char *at)
            text_starts_with(at, home) && !isalnum((unsigned char)at[strlen(home)]);
 }
 
-static char *scrub(struct scrubber *scrubber, const char *text)
+static char *log_filter(struct scrubber *scrubber, const char *text)
 {
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (const char *at = text; *at;) {
         /* Only whole words are replaced, so each turn starts at one, or between two. */
         size_t length = address_length(scrubber->arena, at);
@@ -108,15 +108,15 @@ static char *scrub(struct scrubber *scrubber, const char *text)
             stand_in = "/home/user";
         }
         if (stand_in) {
-            fputs(stand_in, draft.out);
+            fputs(stand_in, builder.out);
         } else {
             for (length = 1; isalnum((unsigned char)*at) && isalnum((unsigned char)at[length]);)
                 length++;
-            fwrite(at, 1, length, draft.out);
+            fwrite(at, 1, length, builder.out);
         }
         at += length;
     }
-    return draft_close(scrubber->arena, &draft);
+    return text_builder_close(scrubber->arena, &builder);
 }
 
 /* Our own words and version numbers, which a host named "gpu" or an address must not spoil. */
@@ -143,7 +143,7 @@ static void scrub_members(struct scrubber *scrubber, cJSON *parent)
             (cJSON_IsString(item) && text_equal(parent->string, "checks")))
             continue;
         if (cJSON_IsString(item))
-            cJSON_SetValuestring(item, scrub(scrubber, item->valuestring));
+            cJSON_SetValuestring(item, log_filter(scrubber, item->valuestring));
         else
             scrub_members(scrubber, item);
     }

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "bug_report/launch_script.h"
-#include "measure/world.h"
+#include "judge/world.h"
 #include "report/report.h"
-#include "support/datatypes/type_case.h"
+#include "shared/datatypes/type_case.h"
 
 #include <math.h>
 #include <string.h>
@@ -24,7 +24,7 @@ static bool is_worth_repeating(const struct failing_case *failing)
            !(failing->check->flags & CHECK_GPU);
 }
 
-static struct result run_alone(struct lab *lab, const struct failing_case *failing)
+static struct result run_alone(struct probe_driver *driver, const struct failing_case *failing)
 {
     const long long bytes = largest_bytes_of(failing);
     const double repeat = ceil(fmin(MOST_REPEATS, REPEAT_BUDGET_BYTES / fmax(1, (double)bytes)));
@@ -34,8 +34,8 @@ static struct result run_alone(struct lab *lab, const struct failing_case *faili
                              .size_count = bytes >= 0,
                              .repeat = is_worth_repeating(failing) ? (unsigned)repeat : 0};
 
-    return lab_run(
-        lab, &(struct experiment){.purpose = "comparing", .plan = {.items = &step, .count = 1}});
+    return experiment_run(
+        driver, &(struct experiment){.purpose = "comparing", .plan = {.items = &step, .count = 1}});
 }
 
 static bool is_needed(const struct check_info *check, case_list cases)
@@ -81,7 +81,7 @@ static void add_outcome(cJSON *entry, const struct outcome *outcome,
 }
 
 /* `whole` is the outcome of all of its check, in which this MPI may have defects of its own. */
-static const char *compare_case(struct lab *lab, const struct failing_case *failing,
+static const char *compare_case(struct probe_driver *driver, const struct failing_case *failing,
                                 const struct outcome *whole, cJSON *entry)
 {
     const struct evidence *same = failure_in(whole, failing->variant);
@@ -96,7 +96,7 @@ static const char *compare_case(struct lab *lab, const struct failing_case *fail
         add_outcome(entry, whole, same);
         return NULL;
     }
-    const struct result alone = run_alone(lab, failing);
+    const struct result alone = run_alone(driver, failing);
     if (alone.obstacle)
         return alone.obstacle;
     const struct outcome *outcome = outcome_of(alone.outcomes, failing->check);
@@ -104,28 +104,30 @@ static const char *compare_case(struct lab *lab, const struct failing_case *fail
     if (fails_elsewhere && outcome->status == STATUS_PASS) {
         const char *other = whole->failures.items[0].variant;
         cJSON_AddStringToObject(entry, "detail",
-                                arena_format(lab->arena,
+                                arena_format(driver->arena,
                                              "The check fails there in another case%s%s",
                                              other ? ": " : "", other ? other : ""));
     }
     return NULL;
 }
 
-static const char *measure(struct lab *lab, case_list cases, cJSON *checks)
+static const char *measure(struct probe_driver *driver, case_list cases, cJSON *checks)
 {
-    struct result whole = lab_run(
-        lab, &(struct experiment){.purpose = "comparing", .plan = whole_checks(lab->arena, cases)});
+    struct result whole =
+        experiment_run(driver, &(struct experiment){.purpose = "comparing",
+                                                    .plan = whole_checks(driver->arena, cases)});
     const struct outcome *launch = outcome_of(whole.outcomes, catalogue_launch());
 
     if (whole.obstacle)
         return whole.obstacle;
     if (launch->status == STATUS_FAIL && !is_needed(catalogue_launch(), cases))
-        return arena_format(lab->arena, "it does not start: %s", launch->failures.items[0].detail);
+        return arena_format(driver->arena, "it does not start: %s",
+                            launch->failures.items[0].detail);
     LIST_EACH (outcome, whole.outcomes) {
         LIST_EACH (failing, cases) {
             const char *obstacle =
                 failing->check == outcome->check
-                    ? compare_case(lab, failing, outcome, json_append_object(checks))
+                    ? compare_case(driver, failing, outcome, json_append_object(checks))
                     : NULL;
             if (obstacle)
                 return obstacle;
@@ -134,11 +136,12 @@ static const char *measure(struct lab *lab, case_list cases, cJSON *checks)
     return NULL;
 }
 
-static const char *how_unlike(struct arena *arena, const cJSON *record, const struct lab *lab)
+static const char *how_unlike(struct arena *arena, const cJSON *record,
+                              const struct probe_driver *driver)
 {
-    const char *library = facts_get(lab->facts, FACT_MPI_LIBRARY);
+    const char *library = facts_get(driver->facts, FACT_MPI_LIBRARY);
     const cJSON *stack = cJSON_GetObjectItem(record, "stack");
-    const char *hosts = text_join(arena, world_hosts(arena, lab->ranks), ",");
+    const char *hosts = text_join(arena, world_hosts(arena, driver->ranks), ",");
 
     if (library &&
         text_equal(library, json_text(cJSON_GetObjectItem(stack, "facts"), FACT_MPI_LIBRARY)))
@@ -147,21 +150,22 @@ static const char *how_unlike(struct arena *arena, const cJSON *record, const st
             hosts,
             text_join(arena, record_strings(arena, cJSON_GetObjectItem(stack, "hosts")), ",")))
         return "it ran on other hosts than the failed check";
-    if ((long long)lab->ranks.count != json_count(stack, "ranks"))
+    if ((long long)driver->ranks.count != json_count(stack, "ranks"))
         return "it ran with another number of ranks than the failed check";
     return NULL;
 }
 
-cJSON *comparison_run(struct arena *arena, const cJSON *record, const struct lab_options *options)
+cJSON *comparison_run(struct arena *arena, const cJSON *record,
+                      const struct launch_options *options)
 {
     const long long ranks = json_count(cJSON_GetObjectItem(record, "stack"), "ranks");
     const string_list hosts = record_strings(arena, record_at(arena, record, "stack/hosts"));
     json_list findings = record_findings(arena, record);
-    struct lab_options asked = *options;
+    struct launch_options asked = *options;
     enum level level = LEVEL_QUICK;
     cJSON *comparison = cJSON_CreateObject();
     case_list cases = {0};
-    struct lab lab;
+    struct probe_driver driver;
 
     LIST_EACH (finding, findings) {
         case_list own = record_cases(arena, record, *finding);
@@ -176,19 +180,19 @@ cJSON *comparison_run(struct arena *arena, const cJSON *record, const struct lab
         asked.allocation.hosts = hosts;
         asked.words.hostfile = "";
     }
-    const char *reason = lab_set_up(arena, &asked, level, &lab);
+    const char *reason = probe_driver_set_up(arena, &asked, level, &driver);
     if (!reason) {
-        lab.environment = environment_of_check(arena, record, NULL, false);
+        driver.environment = environment_of_check(arena, record, NULL, false);
         if (json_count(record, "seed") >= 0)
-            lab.seed = (uint32_t)json_count(record, "seed");
-        reason = measure(&lab, cases, cJSON_AddArrayToObject(comparison, "checks"));
+            driver.seed = (uint32_t)json_count(record, "seed");
+        reason = measure(&driver, cases, cJSON_AddArrayToObject(comparison, "checks"));
     }
-    const char *mpi = view_mpi(&(struct report){.arena = arena, .lab = &lab});
+    const char *mpi = view_mpi(&(struct report){.arena = arena, .driver = &driver});
     cJSON_AddStringToObject(comparison, "mpi", mpi ? mpi : options->mpicc);
-    json_add_strings(comparison, "launcher", lab.launcher.words);
-    json_add_strings(comparison, "hosts", world_hosts(arena, lab.ranks));
-    json_add_size(comparison, "ranks", lab.ranks.count);
+    json_add_strings(comparison, "launcher", driver.launcher.words);
+    json_add_strings(comparison, "hosts", world_hosts(arena, driver.ranks));
+    json_add_size(comparison, "ranks", driver.ranks.count);
     json_add_text_if_any(comparison, "reason", reason);
-    json_add_text_if_any(comparison, "unlike", reason ? NULL : how_unlike(arena, record, &lab));
+    json_add_text_if_any(comparison, "unlike", reason ? NULL : how_unlike(arena, record, &driver));
     return comparison;
 }

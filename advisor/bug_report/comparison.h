@@ -2,11 +2,12 @@
 #pragma once
 
 #include "bug_report/record.h"
-#include "commands/lab_options.h"
+#include "commands/launch_options.h"
 
 /*
  * `options` name the other MPI. Returns an object with its `mpi`, `launcher`, `hosts` and `ranks`,
  * and either `checks` or the `reason` that it could not be measured. `unlike` says why the result
  * proves little.
  */
-cJSON *comparison_run(struct arena *arena, const cJSON *record, const struct lab_options *options);
+cJSON *comparison_run(struct arena *arena, const cJSON *record,
+                      const struct launch_options *options);

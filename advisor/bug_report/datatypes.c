@@ -1,7 +1,7 @@
 #include "bug_report/datatypes.h"
 
 #include "base/text.h"
-#include "support/datatypes/transfer.h"
+#include "shared/datatypes/transfer.h"
 
 enum {
     ELEMENTS_IN_A_LINE = 8
@@ -83,28 +83,28 @@ static const char *print_calls(struct arena *arena, const struct type_tree *tree
 
 static const char *function_body(struct arena *arena, const struct type_tree *tree)
 {
-    struct draft draft;
+    struct text_builder builder;
     int made = 0;
 
-    draft_open(&draft);
-    const char *name = print_calls(arena, tree, &made, draft.out);
+    text_builder_open(&builder);
+    const char *name = print_calls(arena, tree, &made, builder.out);
     if (made > 0)
-        fprintf(draft.out, "    OK(MPI_Type_commit(&%s));\n", name);
-    fprintf(draft.out, "    return %s;", name);
-    return draft_close(arena, &draft);
+        fprintf(builder.out, "    OK(MPI_Type_commit(&%s));\n", name);
+    fprintf(builder.out, "    return %s;", name);
+    return text_builder_close(arena, &builder);
 }
 
 static const char *table_of(struct arena *arena, const struct type_map *map)
 {
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (long i = 0; i < map->count; i++) {
         if (i > 0)
-            fputs(i % ELEMENTS_IN_A_LINE ? ", " : ",\n    ", draft.out);
-        fprintf(draft.out, "{%d, %d}", map->elements[i].offset,
+            fputs(i % ELEMENTS_IN_A_LINE ? ", " : ",\n    ", builder.out);
+        fprintf(builder.out, "{%d, %d}", map->elements[i].offset,
                 type_kinds[map->elements[i].kind].bytes);
     }
-    return draft_close(arena, &draft);
+    return text_builder_close(arena, &builder);
 }
 
 static void describe_side(struct template_fill *fill, const char *role,

@@ -5,21 +5,21 @@
 #include "bug_report/program.h"
 
 /* A finding, and what goes with it into the folder. */
-struct exhibit {
+struct attachment {
     const cJSON *finding; /* with a `trial`, if its program was run */
     struct program program;
     const char *name; /* of the program and its script, with no suffix */
 };
 
-typedef LIST(struct exhibit) exhibit_list;
+typedef LIST(struct attachment) attachment_list;
 
 /* The record may have a `comparison`. */
-char *document_text(struct arena *arena, const cJSON *record, exhibit_list exhibits,
+char *document_text(struct arena *arena, const cJSON *record, attachment_list attachments,
                     bool anonymized);
 
 /* finding_section.c */
-void finding_section_print(const struct sheet *sheet, const cJSON *record,
-                           const struct exhibit *exhibit);
+void finding_section_print(const struct markdown *markdown, const cJSON *record,
+                           const struct attachment *attachment);
 
 /* stack_section.c: versions, topology and settings. */
-void stack_section_print(const struct sheet *sheet, const cJSON *record);
+void stack_section_print(const struct markdown *markdown, const cJSON *record);

@@ -50,28 +50,28 @@ static const char *remarks_on(struct arena *arena, const struct failing_case *fa
     return text_join(arena, remarks, "; ");
 }
 
-static void print_output(const struct sheet *sheet, const cJSON *parent)
+static void print_output(const struct markdown *markdown, const cJSON *parent)
 {
-    string_list lines = record_strings(sheet->arena, cJSON_GetObjectItem(parent, "output"));
+    string_list lines = record_strings(markdown->arena, cJSON_GetObjectItem(parent, "output"));
     if (lines.count > MOST_OUTPUT_LINES) {
         lines.items[MOST_OUTPUT_LINES] = "...";
         lines.count = MOST_OUTPUT_LINES + 1;
     }
     if (lines.count > 0)
-        markup_block(sheet, "text", lines);
+        markup_block(markdown, "text", lines);
 }
 
-static void print_cases(const struct sheet *sheet, case_list cases)
+static void print_cases(const struct markdown *markdown, case_list cases)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     if (cases.count == 0)
         return;
     fputs("\n### What fails\n\nA size is the bytes of the largest block that one rank sends to "
           "another.\n",
-          sheet->out);
-    markup_table(sheet, "check,case,symptom,fails at,passes at,ranks,hosts,remarks");
+          markdown->out);
+    markup_table(markdown, "check,case,symptom,fails at,passes at,ranks,hosts,remarks");
     LIST_EACH (failing, cases)
-        MARKUP_ROW(sheet, markup_code(arena, failing->id), markup_code(arena, failing->variant),
+        MARKUP_ROW(markdown, markup_code(arena, failing->id), markup_code(arena, failing->variant),
                    markup_text(arena, json_text(failing->evidence, "symptom")),
                    size_at(arena, failing->evidence, "threshold_bytes"),
                    size_at(arena, failing->evidence, "passing_bytes"),
@@ -80,57 +80,59 @@ static void print_cases(const struct sheet *sheet, case_list cases)
 
     const cJSON *evidence = cases.items[0].evidence;
     if (json_text(evidence, "detail"))
-        fprintf(sheet->out, "\nSeen: %s\n", markup_text(arena, json_text(evidence, "detail")));
-    print_output(sheet, evidence);
+        fprintf(markdown->out, "\nSeen: %s\n", markup_text(arena, json_text(evidence, "detail")));
+    print_output(markdown, evidence);
 }
 
-static void print_trial(const struct sheet *sheet, const cJSON *trial)
+static void print_trial(const struct markdown *markdown, const cJSON *trial)
 {
-    const char *result = markup_text(sheet->arena, json_text(trial, "result"));
-    const char *cured = markup_text(sheet->arena, json_text(trial, "with_cure"));
+    const char *result = markup_text(markdown->arena, json_text(trial, "result"));
+    const char *cured = markup_text(markdown->arena, json_text(trial, "with_cure"));
 
     if (!result) {
         fputs("\nThe program itself was not run for this report (`mpidoctor report --run` does "
               "that).\n",
-              sheet->out);
+              markdown->out);
         return;
     }
-    fprintf(sheet->out, "\nRun for this report, it %s.", result);
+    fprintf(markdown->out, "\nRun for this report, it %s.", result);
     if (cured)
-        fprintf(sheet->out, " With the cure, it %s.", cured);
-    fputc('\n', sheet->out);
-    print_output(sheet, trial);
+        fprintf(markdown->out, " With the cure, it %s.", cured);
+    fputc('\n', markdown->out);
+    print_output(markdown, trial);
 }
 
-static void print_program(const struct sheet *sheet, const cJSON *record,
-                          const struct exhibit *exhibit)
+static void print_program(const struct markdown *markdown, const cJSON *record,
+                          const struct attachment *attachment)
 {
-    struct arena *arena = sheet->arena;
-    const struct program *program = &exhibit->program;
+    struct arena *arena = markdown->arena;
+    const struct program *program = &attachment->program;
 
-    fputs("\n### To reproduce\n\n", sheet->out);
+    fputs("\n### To reproduce\n\n", markdown->out);
     if (!program->text) {
-        fprintf(sheet->out, "There is no stand-alone program for this fault: %s.\n",
+        fprintf(markdown->out, "There is no stand-alone program for this fault: %s.\n",
                 markup_text(arena, program->why_none));
         return;
     }
-    fprintf(sheet->out,
+    fprintf(markdown->out,
             "`%s.c` needs only `mpicc`%s. It runs: %s. It prints `right` on a sound stack.%s\n",
-            exhibit->name, program->uses_gpu ? " and the CUDA driver" : "",
+            attachment->name, program->uses_gpu ? " and the CUDA driver" : "",
             markup_text(arena, program->title),
             program->may_pass ? " The fault comes and goes, so it may take several launches." : "");
-    markup_block(sheet, "sh",
-                 launch_script_commands(arena, record, exhibit->finding, exhibit->name, program));
-    fprintf(sheet->out, "\n`sh %s.sh` does the same.", exhibit->name);
-    if (finding_json_cure(arena, record, exhibit->finding).count > 0)
-        fprintf(sheet->out, " `sh %s.sh cure` adds the cure.", exhibit->name);
-    fputc('\n', sheet->out);
-    print_trial(sheet, cJSON_GetObjectItem(exhibit->finding, "trial"));
+    markup_block(
+        markdown, "sh",
+        launch_script_commands(arena, record, attachment->finding, attachment->name, program));
+    fprintf(markdown->out, "\n`sh %s.sh` does the same.", attachment->name);
+    if (finding_json_cure(arena, record, attachment->finding).count > 0)
+        fprintf(markdown->out, " `sh %s.sh cure` adds the cure.", attachment->name);
+    fputc('\n', markdown->out);
+    print_trial(markdown, cJSON_GetObjectItem(attachment->finding, "trial"));
 }
 
-static void print_attempt(const struct sheet *sheet, const cJSON *attempt, const char *otherwise)
+static void print_attempt(const struct markdown *markdown, const cJSON *attempt,
+                          const char *otherwise)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *cost = cJSON_GetObjectItem(attempt, "cost");
     const settings changes = record_settings(arena, cJSON_GetObjectItem(attempt, "env"));
     const char *remark = markup_text(arena, json_text(attempt, "reason"));
@@ -140,13 +142,13 @@ static void print_attempt(const struct sheet *sheet, const cJSON *attempt, const
             arena_format(arena, "bandwidth %+.0f%%, latency %+.0f%%",
                          0 - cJSON_GetNumberValue(cJSON_GetObjectItem(cost, "bandwidth_percent")),
                          cJSON_GetNumberValue(cJSON_GetObjectItem(cost, "latency_percent")));
-    MARKUP_ROW(sheet, markup_code(arena, settings_describe(arena, changes)),
+    MARKUP_ROW(markdown, markup_code(arena, settings_describe(arena, changes)),
                markup_text(arena, json_text(attempt, "text")),
                cJSON_IsTrue(cJSON_GetObjectItem(attempt, "verified")) ? "**cures it**" : otherwise,
                remark);
 }
 
-static void print_attempts(const struct sheet *sheet, const cJSON *finding)
+static void print_attempts(const struct markdown *markdown, const cJSON *finding)
 {
     const cJSON *rejected = cJSON_GetObjectItem(finding, "rejected");
     const cJSON *attempt = NULL;
@@ -156,40 +158,41 @@ static void print_attempts(const struct sheet *sheet, const cJSON *finding)
     cJSON_ArrayForEach (attempt, cJSON_GetObjectItem(finding, "remedies"))
         if (!text_starts_with(json_text(attempt, "text") ? json_text(attempt, "text") : "",
                               "run 'mpidoctor report"))
-            LIST_ADD(sheet->arena, remedies, attempt);
-    fputs("\n### What was tried\n", sheet->out);
+            LIST_ADD(markdown->arena, remedies, attempt);
+    fputs("\n### What was tried\n", markdown->out);
     if (remedies.count == 0 && cJSON_GetArraySize(rejected) == 0) {
-        fputs("\nNothing: no remedy is known.\n", sheet->out);
+        fputs("\nNothing: no remedy is known.\n", markdown->out);
         return;
     }
-    markup_table(sheet, "setting,remedy,result,remarks");
+    markup_table(markdown, "setting,remedy,result,remarks");
     cJSON_ArrayForEach (attempt, rejected)
-        print_attempt(sheet, attempt, "rejected");
+        print_attempt(markdown, attempt, "rejected");
     LIST_EACH (remedy, remedies)
-        print_attempt(sheet, *remedy, "not tried");
+        print_attempt(markdown, *remedy, "not tried");
 }
 
-void finding_section_print(const struct sheet *sheet, const cJSON *record,
-                           const struct exhibit *exhibit)
+void finding_section_print(const struct markdown *markdown, const cJSON *record,
+                           const struct attachment *attachment)
 {
-    struct arena *arena = sheet->arena;
-    const cJSON *finding = exhibit->finding;
+    struct arena *arena = markdown->arena;
+    const cJSON *finding = attachment->finding;
     const char *fault = markup_code(arena, json_text(finding, "fault"));
     const settings under = record_settings(arena, cJSON_GetObjectItem(finding, "seen_under"));
     string_list links = record_strings(arena, cJSON_GetObjectItem(finding, "links"));
 
-    fprintf(sheet->out, "\n## %s %s\n\n", finding_json_is_warning(finding) ? "Warning" : "Fault",
+    fprintf(markdown->out, "\n## %s %s\n\n", finding_json_is_warning(finding) ? "Warning" : "Fault",
             fault ? fault : "");
     if (json_text(finding, "summary"))
-        fprintf(sheet->out, "- Diagnosis: %s\n", markup_text(arena, json_text(finding, "summary")));
+        fprintf(markdown->out, "- Diagnosis: %s\n",
+                markup_text(arena, json_text(finding, "summary")));
     if (json_text(finding, "layer"))
-        fprintf(sheet->out, "- Layer: %s\n", markup_text(arena, json_text(finding, "layer")));
+        fprintf(markdown->out, "- Layer: %s\n", markup_text(arena, json_text(finding, "layer")));
     if (under.count > 0)
-        fprintf(sheet->out, "- Shows only under %s, the cure of another fault\n",
+        fprintf(markdown->out, "- Shows only under %s, the cure of another fault\n",
                 markup_code(arena, settings_describe(arena, under)));
     LIST_EACH (link, links)
-        fprintf(sheet->out, "- See %s\n", markup_text(arena, *link));
-    print_cases(sheet, record_cases(arena, record, finding));
-    print_program(sheet, record, exhibit);
-    print_attempts(sheet, finding);
+        fprintf(markdown->out, "- See %s\n", markup_text(arena, *link));
+    print_cases(markdown, record_cases(arena, record, finding));
+    print_program(markdown, record, attachment);
+    print_attempts(markdown, finding);
 }

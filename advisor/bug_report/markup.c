@@ -8,11 +8,11 @@
 
 static char *escaped(struct arena *arena, const char *text, const char *special)
 {
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     for (text = text_printable(arena, text, LONGEST_TEXT); *text; text++)
-        fprintf(draft.out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
-    return draft_close(arena, &draft);
+        fprintf(builder.out, "%s%c", strchr(special, *text) ? "\\" : "", *text);
+    return text_builder_close(arena, &builder);
 }
 
 const char *markup_text(struct arena *arena, const char *text)
@@ -38,28 +38,28 @@ const char *markup_code(struct arena *arena, const char *text)
     return arena_format(arena, "%s%s%s%s%s", fence, pad, inside, pad, fence);
 }
 
-void markup_block(const struct sheet *sheet, const char *language, string_list lines)
+void markup_block(const struct markdown *markdown, const char *language, string_list lines)
 {
-    const char *fence = fence_for(sheet->arena, text_join(sheet->arena, lines, "\n"), 3);
-    fprintf(sheet->out, "\n%s%s\n", fence, language);
+    const char *fence = fence_for(markdown->arena, text_join(markdown->arena, lines, "\n"), 3);
+    fprintf(markdown->out, "\n%s%s\n", fence, language);
     LIST_EACH (line, lines)
-        fprintf(sheet->out, "%s\n", text_printable(sheet->arena, *line, LONGEST_TEXT));
-    fprintf(sheet->out, "%s\n", fence);
+        fprintf(markdown->out, "%s\n", text_printable(markdown->arena, *line, LONGEST_TEXT));
+    fprintf(markdown->out, "%s\n", fence);
 }
 
-void markup_row(const struct sheet *sheet, const char *const *cells, size_t count)
+void markup_row(const struct markdown *markdown, const char *const *cells, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        fprintf(sheet->out, "| %s ", cells[i] ? cells[i] : "");
-    fputs("|\n", sheet->out);
+        fprintf(markdown->out, "| %s ", cells[i] ? cells[i] : "");
+    fputs("|\n", markdown->out);
 }
 
-void markup_table(const struct sheet *sheet, const char *columns)
+void markup_table(const struct markdown *markdown, const char *columns)
 {
-    string_list names = text_split(sheet->arena, columns, ",");
-    fputc('\n', sheet->out);
-    markup_row(sheet, names.items, names.count);
+    string_list names = text_split(markdown->arena, columns, ",");
+    fputc('\n', markdown->out);
+    markup_row(markdown, names.items, names.count);
     for (size_t i = 0; i < names.count; i++)
-        fputs("|---", sheet->out);
-    fputs("|\n", sheet->out);
+        fputs("|---", markdown->out);
+    fputs("|\n", markdown->out);
 }

@@ -3,7 +3,7 @@
 
 #include "base/arena.h"
 
-struct sheet {
+struct markdown {
     struct arena *arena;
     FILE *out;
 };
@@ -12,13 +12,13 @@ struct sheet {
 const char *markup_text(struct arena *arena, const char *text);
 const char *markup_code(struct arena *arena, const char *text);
 
-void markup_block(const struct sheet *sheet, const char *language, string_list lines);
+void markup_block(const struct markdown *markdown, const char *language, string_list lines);
 
 /* The cells are Markdown already, and NULL is an empty one. */
-void markup_row(const struct sheet *sheet, const char *const *cells, size_t count);
-#define MARKUP_ROW(sheet, ...)                            \
-    markup_row(sheet, (const char *const[]){__VA_ARGS__}, \
+void markup_row(const struct markdown *markdown, const char *const *cells, size_t count);
+#define MARKUP_ROW(markdown, ...)                            \
+    markup_row(markdown, (const char *const[]){__VA_ARGS__}, \
                sizeof((const char *const[]){__VA_ARGS__}) / sizeof(const char *))
 
 /* The names of the columns have commas between them. */
-void markup_table(const struct sheet *sheet, const char *columns);
+void markup_table(const struct markdown *markdown, const char *columns);

@@ -171,7 +171,7 @@ static struct program program_for_case(struct arena *arena, const char *template
     const struct scenario *scenario = &work.scenario;
     const double timeout = cJSON_GetNumberValue(record_at(arena, record, "stack/timeout_seconds"));
     struct program program = {.why_none = scenario_plan(arena, record, failing, &work.scenario)};
-    struct draft text;
+    struct text_builder text;
 
     if (program.why_none)
         return program;
@@ -198,9 +198,9 @@ static struct program program_for_case(struct arena *arena, const char *template
     describe_call(&work.fill, scenario);
     describe_ranks(&work.fill, scenario);
 
-    draft_open(&text);
+    text_builder_open(&text);
     program.why_none = template_print(&work.fill, scenario->template, text.out);
-    program.text = draft_close(arena, &text);
+    program.text = text_builder_close(arena, &text);
     return program.why_none ? (struct program){.why_none = program.why_none} : program;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/json.h"
-#include "protocol/catalogue.h"
 #include "settings/settings.h"
+#include "shared/cases/catalogue.h"
 
 /* One check's part in a finding. */
 struct failing_case {

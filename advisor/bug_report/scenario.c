@@ -1,11 +1,11 @@
 #include "bug_report/scenario.h"
 
 #include "base/text.h"
-#include "protocol/facts.h"
-#include "protocol/hash.h"
-#include "protocol/rounds.h"
-#include "support/groups.h"
-#include "support/variant_tables.h"
+#include "shared/base/hash.h"
+#include "shared/cases/groups.h"
+#include "shared/cases/variant_tables.h"
+#include "shared/protocol/facts.h"
+#include "shared/protocol/rounds.h"
 
 #include <limits.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 /* The name of each check's code, which several checks share. */
 static const char *const codes[] = {
 #define CHECK(id, code, ...) #code,
-#include "protocol/checks.def"
+#include "shared/cases/checks.def"
 #undef CHECK
 };
 

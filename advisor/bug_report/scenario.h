@@ -2,8 +2,8 @@
 #pragma once
 
 #include "bug_report/record.h"
-#include "measure/outcome.h"
-#include "support/variant.h"
+#include "model/outcome.h"
+#include "shared/cases/variant.h"
 
 struct scenario {
     const struct check_info *check;

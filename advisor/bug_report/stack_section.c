@@ -8,7 +8,7 @@ enum {
     MOST_ROWS = 32,
 };
 
-static void print_versions(const struct sheet *sheet, const cJSON *stack)
+static void print_versions(const struct markdown *markdown, const cJSON *stack)
 {
     static const char *const rows[][2] = {
         {"MPI", "mpi"},
@@ -19,36 +19,36 @@ static void print_versions(const struct sheet *sheet, const cJSON *stack)
         {"kernel", "kernel"},
         {"device pointers", "gpu_aware/measured"},
     };
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *fact = NULL;
 
-    fputs("\n## Versions\n", sheet->out);
-    markup_table(sheet, "part,value");
+    fputs("\n## Versions\n", markdown->out);
+    markup_table(markdown, "part,value");
     for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
         const char *value = cJSON_GetStringValue(record_at(arena, stack, rows[i][1]));
         if (value)
-            MARKUP_ROW(sheet, rows[i][0], markup_text(arena, value));
+            MARKUP_ROW(markdown, rows[i][0], markup_text(arena, value));
     }
     cJSON_ArrayForEach (fact, cJSON_GetObjectItem(stack, "facts"))
-        MARKUP_ROW(sheet, markup_code(arena, fact->string),
+        MARKUP_ROW(markdown, markup_code(arena, fact->string),
                    markup_text(arena, cJSON_GetStringValue(fact)));
 }
 
-static void print_placement(const struct sheet *sheet, const cJSON *placement)
+static void print_placement(const struct markdown *markdown, const cJSON *placement)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *process = NULL;
     int rows = 0;
 
     if (cJSON_GetArraySize(placement) > 0)
-        markup_table(sheet, "rank,host,CPUs,NUMA nodes,GPU,library");
+        markup_table(markdown, "rank,host,CPUs,NUMA nodes,GPU,library");
     cJSON_ArrayForEach (process, placement) {
         const long long rank = json_count(process, "rank");
         if (rows++ == MOST_ROWS) {
-            fprintf(sheet->out, "\nAnd %d more.\n", cJSON_GetArraySize(placement) - MOST_ROWS);
+            fprintf(markdown->out, "\nAnd %d more.\n", cJSON_GetArraySize(placement) - MOST_ROWS);
             break;
         }
-        MARKUP_ROW(sheet, rank < 0 ? "never joined" : arena_format(arena, "%lld", rank),
+        MARKUP_ROW(markdown, rank < 0 ? "never joined" : arena_format(arena, "%lld", rank),
                    markup_text(arena, json_text(process, "host")),
                    markup_text(arena, json_text(process, "cpus")),
                    markup_text(arena, json_text(process, "numa_nodes")),
@@ -57,9 +57,9 @@ static void print_placement(const struct sheet *sheet, const cJSON *placement)
     }
 }
 
-static void print_links(const struct sheet *sheet, const cJSON *topology)
+static void print_links(const struct markdown *markdown, const cJSON *topology)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *failed = cJSON_GetObjectItem(topology, "failed_pairs");
     string_list bad_hosts = record_strings(arena, cJSON_GetObjectItem(topology, "bad_hosts"));
     const cJSON *link = NULL;
@@ -67,49 +67,50 @@ static void print_links(const struct sheet *sheet, const cJSON *topology)
 
     if (!json_text(topology, "medium"))
         return;
-    fprintf(sheet->out, "\nOver %s, %lld of %lld pairs of hosts were tested, and %d failed.\n",
+    fprintf(markdown->out, "\nOver %s, %lld of %lld pairs of hosts were tested, and %d failed.\n",
             markup_text(arena, json_text(topology, "medium")), json_count(topology, "pairs_tested"),
             json_count(topology, "pairs_possible"), cJSON_GetArraySize(failed));
     if (bad_hosts.count > 0)
-        fprintf(sheet->out, "These fail with every partner: %s.\n",
+        fprintf(markdown->out, "These fail with every partner: %s.\n",
                 markup_text(arena, text_join_some(arena, bad_hosts, MOST_HOSTS)));
     if (cJSON_GetArraySize(failed) > 0)
-        markup_table(sheet, "pair,state,detail");
+        markup_table(markdown, "pair,state,detail");
     cJSON_ArrayForEach (link, failed) {
         string_list ends = record_strings(arena, cJSON_GetObjectItem(link, "hosts"));
         if (rows++ < MOST_ROWS)
-            MARKUP_ROW(sheet, markup_text(arena, text_join(arena, ends, ", ")),
+            MARKUP_ROW(markdown, markup_text(arena, text_join(arena, ends, ", ")),
                        markup_text(arena, json_text(link, "state")),
                        markup_text(arena, json_text(link, "detail")));
     }
 }
 
-static void print_topology(const struct sheet *sheet, const cJSON *record)
+static void print_topology(const struct markdown *markdown, const cJSON *record)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *stack = cJSON_GetObjectItem(record, "stack");
     string_list hosts = record_strings(arena, cJSON_GetObjectItem(stack, "hosts"));
     const cJSON *placement = cJSON_GetObjectItem(stack, "placement");
     const cJSON *topology = cJSON_GetObjectItem(record, "topology");
 
-    fprintf(sheet->out, "\n## Topology\n\n- Ranks: %d\n- Hosts: %s\n- Launch line: %s\n",
+    fprintf(markdown->out, "\n## Topology\n\n- Ranks: %d\n- Hosts: %s\n- Launch line: %s\n",
             cJSON_GetArraySize(placement),
             markup_text(arena, text_join_some(arena, hosts, MOST_HOSTS)),
             markup_code(arena, record_launch_line(arena, stack)));
     if (json_text(stack, "transport"))
-        fprintf(sheet->out, "- Transport: %s\n", markup_text(arena, json_text(stack, "transport")));
+        fprintf(markdown->out, "- Transport: %s\n",
+                markup_text(arena, json_text(stack, "transport")));
     if (json_count(record, "seed") >= 0)
-        fprintf(sheet->out, "- Seed: %lld\n", json_count(record, "seed"));
+        fprintf(markdown->out, "- Seed: %lld\n", json_count(record, "seed"));
     if (json_text(topology, "scheduler"))
-        fprintf(sheet->out, "- Scheduler: %s\n",
+        fprintf(markdown->out, "- Scheduler: %s\n",
                 markup_text(arena, json_text(topology, "scheduler")));
-    print_placement(sheet, placement);
-    print_links(sheet, topology);
+    print_placement(markdown, placement);
+    print_links(markdown, topology);
 }
 
-static void print_settings(const struct sheet *sheet, const cJSON *record)
+static void print_settings(const struct markdown *markdown, const cJSON *record)
 {
-    struct arena *arena = sheet->arena;
+    struct arena *arena = markdown->arena;
     const cJSON *recorded = record_at(arena, record, "stack/environment");
     const settings variables =
         settings_merge(arena, record_settings(arena, recorded),
@@ -118,18 +119,18 @@ static void print_settings(const struct sheet *sheet, const cJSON *record)
 
     LIST_EACH (variable, variables)
         LIST_ADD(arena, lines, settings_describe(arena, (settings){.items = variable, .count = 1}));
-    fprintf(sheet->out, "\n## Settings\n\n%s\n",
+    fprintf(markdown->out, "\n## Settings\n\n%s\n",
             !recorded     ? "The mpidoctor that ran this check did not record MPI's variables, so "
                             "some may be missing here and above. Run the check again to get them."
             : lines.count ? "The variables that concern MPI, as they were during the check:"
                           : "No variable that concerns MPI was set during the check.");
     if (lines.count > 0)
-        markup_block(sheet, "text", lines);
+        markup_block(markdown, "text", lines);
 }
 
-void stack_section_print(const struct sheet *sheet, const cJSON *record)
+void stack_section_print(const struct markdown *markdown, const cJSON *record)
 {
-    print_versions(sheet, cJSON_GetObjectItem(record, "stack"));
-    print_topology(sheet, record);
-    print_settings(sheet, record);
+    print_versions(markdown, cJSON_GetObjectItem(record, "stack"));
+    print_topology(markdown, record);
+    print_settings(markdown, record);
 }

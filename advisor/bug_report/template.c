@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "protocol/catalogue.h"
+#include "shared/cases/catalogue.h"
 
 #include <string.h>
 

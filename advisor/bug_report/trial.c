@@ -4,8 +4,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
-#include "knowledge/match.h"
-#include "protocol/events.h"
+#include "rules/match.h"
+#include "shared/protocol/events.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -3,11 +3,11 @@
 #include "base/console.h"
 #include "base/files.h"
 #include "base/json.h"
-#include "base/places.h"
+#include "base/locations.h"
 #include "base/text.h"
 #include "commands/options.h"
-#include "store/listing.h"
-#include "store/store.h"
+#include "report/listing.h"
+#include "reuse/lookup.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -15,8 +15,8 @@
 #include <sys/stat.h>
 
 struct request {
-    struct question question;
-    struct shelf shelf;
+    struct query query;
+    struct stored_results results;
     string_list ids;
     const char *site;
     const char *json;
@@ -24,21 +24,21 @@ struct request {
 
 static bool is_named(const struct request *request, const char *path)
 {
-    return strings_contain(request->ids, shelf_id(request->question.arena, path));
+    return strings_contain(request->ids, result_files_id(request->query.arena, path));
 }
 
 /* Returns the first id that names no entry of that cache. */
 static const char *unknown_id(const struct request *request, bool of_site)
 {
-    struct arena *arena = request->question.arena;
+    struct arena *arena = request->query.arena;
     string_list known = {0};
 
-    LIST_EACH (entry, request->shelf.entries)
+    LIST_EACH (entry, request->results.entries)
         if ((*entry)->of_site == of_site)
-            LIST_ADD(arena, known, shelf_id(arena, (*entry)->path));
-    LIST_EACH (damage, request->shelf.damaged)
+            LIST_ADD(arena, known, result_files_id(arena, (*entry)->path));
+    LIST_EACH (damage, request->results.damaged)
         if (damage->of_site == of_site)
-            LIST_ADD(arena, known, shelf_id(arena, damage->path));
+            LIST_ADD(arena, known, result_files_id(arena, damage->path));
     LIST_EACH (id, request->ids)
         if (!strings_contain(known, *id))
             return arena_format(arena, "%s cache has no result '%s'; see 'mpidoctor cache list'",
@@ -53,20 +53,20 @@ static enum exit_code cannot(struct arena *arena, const char *action, const char
 
 static enum exit_code list(const struct request *request)
 {
-    store_stamp(&request->question, request->shelf.entries);
+    lookup_fingerprints(&request->query, request->results.entries);
     if (request->json)
-        fputs(listing_to_json(&request->question, &request->shelf), stdout);
+        fputs(listing_to_json(&request->query, &request->results), stdout);
     else
-        listing_print(&request->question, &request->shelf, stdout);
+        listing_print(&request->query, &request->results, stdout);
     return EXIT_HEALTHY;
 }
 
 /* The probes stay: running jobs may be using them, and they never go stale. */
 static string_list paths_to_clear(const struct request *request)
 {
-    struct arena *arena = request->question.arena;
+    struct arena *arena = request->query.arena;
     const bool of_site = request->site != NULL;
-    const char *cache = of_site ? place_site_caches(arena).items[0] : place_cache(arena);
+    const char *cache = of_site ? location_site_caches(arena).items[0] : location_cache(arena);
     string_list paths = {0};
 
     if (request->ids.count == 0)
@@ -74,10 +74,10 @@ static string_list paths_to_clear(const struct request *request)
                            arena, cache,
                            "{results/*/*.{json,report},last-check.json,last-failed-check.json}")
                      : paths;
-    LIST_EACH (entry, request->shelf.entries)
+    LIST_EACH (entry, request->results.entries)
         if ((*entry)->of_site == of_site && is_named(request, (*entry)->path))
             LIST_ADD(arena, paths, (*entry)->path);
-    LIST_EACH (damage, request->shelf.damaged)
+    LIST_EACH (damage, request->results.damaged)
         if (damage->of_site == of_site && is_named(request, damage->path))
             LIST_ADD(arena, paths, damage->path);
     return paths;
@@ -85,14 +85,14 @@ static string_list paths_to_clear(const struct request *request)
 
 static enum exit_code clear(const struct request *request)
 {
-    struct arena *arena = request->question.arena;
+    struct arena *arena = request->query.arena;
     const char *problem = unknown_id(request, request->site != NULL);
     const string_list paths = paths_to_clear(request);
 
     if (problem)
         return usage_error(problem);
     LIST_EACH (path, paths) {
-        int error = shelf_remove(arena, *path);
+        int error = result_files_remove(arena, *path);
         if (error != 0)
             return cannot(arena, "remove", *path, error);
     }
@@ -103,48 +103,48 @@ static bool is_to_publish(const struct request *request, const struct entry *ent
 {
     if (entry->of_site || request->ids.count > 0)
         return !entry->of_site && is_named(request, entry->path);
-    return text_equal(entry->job.mpicc, request->question.job.mpicc) &&
-           !entry_staleness(&request->question, entry);
+    return text_equal(entry->job.mpicc, request->query.job.mpicc) &&
+           !entry_staleness(&request->query, entry);
 }
 
 static enum exit_code publish(const struct request *request)
 {
-    const struct question *question = &request->question;
-    struct arena *arena = question->arena;
-    const char *site = place_site_caches(arena).items[0];
+    const struct query *query = &request->query;
+    struct arena *arena = query->arena;
+    const char *site = location_site_caches(arena).items[0];
     const char *problem = unknown_id(request, false);
     size_t published = 0;
 
     if (problem)
         return usage_error(problem);
-    store_stamp(question, request->shelf.entries);
+    lookup_fingerprints(query, request->results.entries);
     umask(S_IWGRP | S_IWOTH);
-    LIST_EACH (own, request->shelf.entries) {
+    LIST_EACH (own, request->results.entries) {
         struct entry entry = **own;
         if (!is_to_publish(request, &entry))
             continue;
-        int error = shelf_add(arena, site, &entry, shelf_report(arena, *own));
+        int error = result_files_add(arena, site, &entry, result_files_report(arena, *own));
         if (error != 0)
             return cannot(arena, "publish to", site, error);
-        shelf_tidy(arena, &request->shelf, &entry, store_keeping_time(question));
-        printf("published %s to %s\n", shelf_id(arena, entry.path), site);
+        result_files_tidy(arena, &request->results, &entry, lookup_retention_seconds(query));
+        printf("published %s to %s\n", result_files_id(arena, entry.path), site);
         published++;
     }
     if (published == 0)
         console_error("you have no current result for this stack; run 'mpidoctor check' first");
-    else if (shelf_is_open_to_all(site))
+    else if (result_files_is_open_to_all(site))
         console_error("anyone can write to %s, so nobody will read it: chmod o-w", site);
     return published > 0 ? EXIT_HEALTHY : EXIT_UNKNOWN;
 }
 
 enum exit_code command_cache(struct arena *arena, int argc, char **argv)
 {
-    struct request request = {.question.arena = arena};
-    struct job_wish wish = {0};
+    struct request request = {.query.arena = arena};
+    struct job_request job = {0};
     const struct option_row rows[] = {
         JSON_OPTION(&request.json),
         {"site", 0, NULL, "clear the site's cache instead of your own", &request.site, NULL},
-        MPICC_OPTION(&wish.mpicc),
+        MPICC_OPTION(&job.mpicc),
         {0},
     };
     struct command_line line = {
@@ -163,10 +163,10 @@ enum exit_code command_cache(struct arena *arena, int argc, char **argv)
     const char *action = line.operands.count > 0 ? line.operands.items[0] : "list";
     for (size_t i = 1; i < line.operands.count; i++)
         LIST_ADD(arena, request.ids, line.operands.items[i]);
-    const char *problem = store_pose(&request.question, wish);
+    const char *problem = query_prepare(&request.query, job);
     if (problem)
         return usage_error(problem);
-    request.shelf = shelf_read(arena, NULL);
+    request.results = result_files_read(arena, NULL);
 
     if (text_equal(action, "clear"))
         return clear(&request);

@@ -2,7 +2,7 @@
 
 #include "base/console.h"
 #include "base/files.h"
-#include "commands/checkup.h"
+#include "commands/check_flow.h"
 #include "report/junit_report.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ enum exit_code command_check(struct arena *arena, int argc, char **argv)
     const char *problem = write_junit(arena, options.junit, NULL);
     if (problem)
         return usage_error(problem);
-    problem = checkup_measure(arena, &options, &report, &entry);
+    problem = check_flow_run(arena, &options, &report, &entry);
     if (!report.diagnosis)
         return usage_error(problem);
     const char *junit_problem = write_junit(arena, options.junit, &report);

@@ -2,32 +2,33 @@
 
 #include "base/text.h"
 
-static const char *read_demands(struct arena *arena, const char *level, struct demands *demands)
+static const char *read_requirements(struct arena *arena, const char *level,
+                                     struct requirements *requirements)
 {
-    if (level && !level_from_name(level, &demands->selection.level))
+    if (level && !level_from_name(level, &requirements->selection.level))
         return option_must_be(arena, "--level", "quick or full", level);
-    LIST_EACH (name, demands->required) {
+    LIST_EACH (name, requirements->required) {
         if (!capability_is_valid(*name))
             return option_must_be(arena, "--require", capability_forms(arena), *name);
-        LIST_ADD(arena, demands->selection.capabilities, *name);
+        LIST_ADD(arena, requirements->selection.capabilities, *name);
     }
-    return selection_validate(arena, &demands->selection);
+    return selection_validate(arena, &requirements->selection);
 }
 
 const char *check_options_read_own(struct arena *arena, struct check_options *options)
 {
-    options->demands.strict = options->words.strict != NULL;
+    options->requirements.strict = options->words.strict != NULL;
     options->json = options->words.json != NULL;
     options->no_cache = options->words.no_cache != NULL;
     options->format = env_format_find(options->words.format ? options->words.format : "sh");
     if (!options->format)
         return option_must_be(arena, "--format", ENV_FORMAT_NAMES, options->words.format);
-    return read_demands(arena, options->words.level, &options->demands);
+    return read_requirements(arena, options->words.level, &options->requirements);
 }
 
 const char *check_options_read(struct arena *arena, struct check_options *options)
 {
-    const char *problem = lab_options_read(arena, &options->lab);
+    const char *problem = launch_options_read(arena, &options->launch);
     return problem ? problem : check_options_read_own(arena, options);
 }
 
@@ -62,8 +63,8 @@ const char *check_options_load_rules(struct arena *arena, struct check_options *
     if (problem || !options->app)
         return problem;
 
-    options->demands.app = db_find_app(db, options->app);
-    if (!options->demands.app) {
+    options->requirements.app = db_find_app(db, options->app);
+    if (!options->requirements.app) {
         string_list known = {0};
         LIST_EACH (app, db->apps)
             LIST_ADD(arena, known, app->id);
@@ -71,15 +72,15 @@ const char *check_options_load_rules(struct arena *arena, struct check_options *
                             text_printable(arena, options->app, 100),
                             text_join(arena, known, ", "));
     }
-    LIST_EACH (need, options->demands.app->needs)
-        strings_add_once(arena, &options->demands.selection.capabilities, *need);
+    LIST_EACH (need, options->requirements.app->needs)
+        strings_add_once(arena, &options->requirements.selection.capabilities, *need);
     return NULL;
 }
 
-struct job_wish check_options_wish(const struct check_options *options)
+struct job_request check_options_job_request(const struct check_options *options)
 {
-    return (struct job_wish){.mpicc = options->lab.mpicc,
-                             .line = options->lab.launcher.words,
-                             .hostfile = options->lab.words.hostfile,
-                             .ranks = (size_t)options->lab.ranks};
+    return (struct job_request){.mpicc = options->launch.mpicc,
+                                .line = options->launch.launcher.words,
+                                .hostfile = options->launch.words.hostfile,
+                                .ranks = (size_t)options->launch.ranks};
 }

@@ -1,10 +1,10 @@
 /* The command line of `check`, validated. `run` takes all of it, and `env` a part. */
 #pragma once
 
-#include "commands/lab_options.h"
-#include "diagnose/examination.h"
+#include "commands/launch_options.h"
+#include "diagnose/diagnosis_state.h"
 #include "settings/env_format.h"
-#include "store/job.h"
+#include "stack/job.h"
 
 struct check_options {
     struct {
@@ -14,8 +14,8 @@ struct check_options {
         const char *json;
         const char *no_cache;
     } words; /* as given; check_options_read fills in the rest from them */
-    struct lab_options lab;
-    struct demands demands; /* all but the application, which takes the rules to find */
+    struct launch_options launch;
+    struct requirements requirements; /* all but the application, which takes the rules to find */
     const char *app;
     bool json;
     bool no_cache;
@@ -26,7 +26,7 @@ struct check_options {
 
 // clang-format off
 #define VERDICT_OPTION_ROWS(options) \
-    {"require", 0, "LIST", "fail unless these work: gpu-aware, nccl, or GPU table cells (put, send/pool)", NULL, &(options)->demands.required}, \
+    {"require", 0, "LIST", "fail unless these work: gpu-aware, nccl, or GPU table cells (put, send/pool)", NULL, &(options)->requirements.required}, \
     {"app", 0, "NAME", "add this application's switches (see 'mpidoctor list apps')", &(options)->app, NULL}, \
     {"strict", 0, NULL, "treat warnings as failures, and cure them too", &(options)->words.strict, NULL}
 
@@ -34,10 +34,10 @@ struct check_options {
     {"format", 0, "FORMAT", ENV_FORMAT_NAMES " (default: sh)", &(options)->words.format, NULL}
 
 #define CHECK_OPTION_ROWS(options) \
-    LAB_OPTION_ROWS(&(options)->lab), \
+    LAUNCH_OPTION_ROWS(&(options)->launch), \
     {"level", 0, "quick|full", "how much to check (default: quick)", &(options)->words.level, NULL}, \
-    {"only", 0, "IDS", "run only these checks (see 'mpidoctor list checks')", NULL, &(options)->demands.selection.only}, \
-    {"skip", 0, "IDS", "leave these checks out", NULL, &(options)->demands.selection.skip}, \
+    {"only", 0, "IDS", "run only these checks (see 'mpidoctor list checks')", NULL, &(options)->requirements.selection.only}, \
+    {"skip", 0, "IDS", "leave these checks out", NULL, &(options)->requirements.selection.skip}, \
     VERDICT_OPTION_ROWS(options), \
     JSON_OPTION(&(options)->words.json), \
     {"env-file", 0, "FILE", "write the verified settings here", &(options)->env_file, NULL}, \
@@ -56,4 +56,4 @@ const char *check_options_read_own(struct arena *arena, struct check_options *op
 const char *check_options_load_rules(struct arena *arena, struct check_options *options,
                                      struct db *db);
 
-struct job_wish check_options_wish(const struct check_options *options);
+struct job_request check_options_job_request(const struct check_options *options);

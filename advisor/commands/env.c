@@ -3,9 +3,9 @@
 #include "base/console.h"
 #include "base/text.h"
 #include "commands/check_options.h"
-#include "store/hook_output.h"
-#include "store/notice.h"
-#include "store/store.h"
+#include "report/hook_output.h"
+#include "report/notice.h"
+#include "reuse/lookup.h"
 
 static void print_advice(struct arena *arena, const struct env_format *format,
                          const struct advice *advice)
@@ -23,13 +23,13 @@ static void print_advice(struct arena *arena, const struct env_format *format,
         console_error("%s; run 'mpidoctor check'", advice->miss);
 }
 
-static const char *pose(struct check_options *options, struct question *question)
+static const char *prepare_query(struct check_options *options, struct query *query)
 {
     struct db db;
-    const char *problem = check_options_read_own(question->arena, options);
+    const char *problem = check_options_read_own(query->arena, options);
     if (!problem && options->app)
-        problem = check_options_load_rules(question->arena, options, &db);
-    return problem ? problem : store_pose(question, check_options_wish(options));
+        problem = check_options_load_rules(query->arena, options, &db);
+    return problem ? problem : query_prepare(query, check_options_job_request(options));
 }
 
 enum exit_code command_env(struct arena *arena, int argc, char **argv)
@@ -39,7 +39,7 @@ enum exit_code command_env(struct arena *arena, int argc, char **argv)
     const struct option_row rows[] = {
         FORMAT_OPTION_ROW(&options),
         VERDICT_OPTION_ROWS(&options),
-        MPICC_OPTION(&options.lab.mpicc),
+        MPICC_OPTION(&options.launch.mpicc),
         {"hook", 0, "NAME", "answer one of the installed hooks: " HOOK_NAMES, &hook_name, NULL},
         {0},
     };
@@ -49,7 +49,7 @@ enum exit_code command_env(struct arena *arena, int argc, char **argv)
                  "Exit status: 0 healthy or curable, 1 broken, 2 wrong usage, 4 nothing stored.",
         .rows = rows,
     };
-    struct question question = {.arena = arena, .demands = &options.demands};
+    struct query query = {.arena = arena, .requirements = &options.requirements};
     enum exit_code code;
 
     if (!command_line_parse(arena, &line, argc, argv, &code))
@@ -62,13 +62,13 @@ enum exit_code command_env(struct arena *arena, int argc, char **argv)
             console_error(DISABLE_VARIABLE " is set");
         return EXIT_UNKNOWN;
     }
-    question.asker = hook ? hook->asker : ASKER_ENV;
-    const char *problem = pose(&options, &question);
+    query.caller = hook ? hook->caller : CALLER_ENV;
+    const char *problem = prepare_query(&options, &query);
     if (problem)
         return usage_error(problem);
 
-    const struct shelf shelf = store_read(&question);
-    const struct advice advice = store_advise(&question, &shelf);
+    const struct stored_results results = lookup_results(&query);
+    const struct advice advice = lookup_advice(&query, &results);
     if (hook)
         hook->print(arena, &advice);
     else

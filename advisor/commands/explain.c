@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "commands/options.h"
 #include "explain/explain.h"
-#include "store/store.h"
+#include "reuse/lookup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -98,7 +98,7 @@ enum exit_code command_explain(struct arena *arena, int argc, char **argv)
     if (problem)
         return usage_error(problem);
 
-    cJSON *stored_result = cJSON_Parse(no_cache ? NULL : store_newest_report(arena));
+    cJSON *stored_result = cJSON_Parse(no_cache ? NULL : lookup_newest_report(arena));
     const struct explanation explanation = explain_finish(explainer, stored_result);
     cJSON_Delete(stored_result);
     if (json)

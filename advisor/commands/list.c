@@ -1,13 +1,13 @@
 #include "commands/commands.h"
 
 #include "base/console.h"
-#include "base/places.h"
+#include "base/locations.h"
 #include "base/text.h"
 #include "commands/options.h"
 #include "explain/rule_page.h"
 #include "explain/samples.h"
-#include "knowledge/describe.h"
-#include "measure/capability.h"
+#include "model/capability.h"
+#include "rules/describe.h"
 
 #include <strings.h>
 
@@ -104,7 +104,7 @@ static void print_rows(struct arena *arena, row_list rows)
 /* Only here, and only a warning: a signature that misses must not stop a site's jobs. */
 static void warn_of_site_samples(struct arena *arena, const struct db *db, row_list rows)
 {
-    const char *shipped = arena_format(arena, "%s/faults/", place_shipped_rules(arena));
+    const char *shipped = arena_format(arena, "%s/faults/", location_shipped_rules(arena));
     LIST_EACH (row, rows) {
         if (!row->rule || text_starts_with(row->rule->path, shipped))
             continue;

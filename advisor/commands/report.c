@@ -3,7 +3,7 @@
 #include "base/console.h"
 #include "base/files.h"
 #include "base/interrupt.h"
-#include "base/places.h"
+#include "base/locations.h"
 #include "base/text.h"
 #include "bug_report/anonymize.h"
 #include "bug_report/comparison.h"
@@ -22,7 +22,7 @@ struct report_options {
     const char *from;
     const char *run;
     const char *anonymize;
-    struct lab_options other; /* the MPI to compare with */
+    struct launch_options other; /* the MPI to compare with */
 };
 
 static const char *validate(struct arena *arena, struct report_options *options)
@@ -33,7 +33,7 @@ static const char *validate(struct arena *arena, struct report_options *options)
         return "--compare-launcher needs --compare-mpicc";
     if (options->other.mpicc && !program_find(arena, options->other.mpicc))
         return arena_format(arena, "--compare-mpicc %s: no such program", options->other.mpicc);
-    return options->other.mpicc ? lab_options_read(arena, &options->other) : NULL;
+    return options->other.mpicc ? launch_options_read(arena, &options->other) : NULL;
 }
 
 static bool parse(struct arena *arena, int argc, char **argv, struct report_options *options,
@@ -70,7 +70,7 @@ static bool parse(struct arena *arena, int argc, char **argv, struct report_opti
 }
 
 /* 2 with a failure, 1 with only warnings, and else 0. */
-static int gravity(struct arena *arena, const cJSON *record)
+static int severity(struct arena *arena, const cJSON *record)
 {
     json_list findings = record_findings(arena, record);
     return findings.count == 0 ? 0 : finding_json_is_warning(findings.items[0]) ? 1 : 2;
@@ -79,7 +79,7 @@ static int gravity(struct arena *arena, const cJSON *record)
 /* `*record` stays NULL when there is nothing to report. */
 static const char *find_record(struct arena *arena, const char *from, cJSON **record)
 {
-    const char *cache = place_cache(arena);
+    const char *cache = location_cache(arena);
     const char *problem = NULL;
     string_list paths = {0};
 
@@ -91,11 +91,11 @@ static const char *find_record(struct arena *arena, const char *from, cJSON **re
     }
     LIST_EACH (path, paths) {
         cJSON *candidate = NULL;
-        if (!problem && gravity(arena, *record) < 2 && (from || access(*path, F_OK) == 0))
+        if (!problem && severity(arena, *record) < 2 && (from || access(*path, F_OK) == 0))
             problem = record_read(arena, *path, &candidate);
-        const bool graver = gravity(arena, candidate) > gravity(arena, *record);
-        cJSON_Delete(graver ? *record : candidate);
-        if (graver)
+        const bool more_severe = severity(arena, candidate) > severity(arena, *record);
+        cJSON_Delete(more_severe ? *record : candidate);
+        if (more_severe)
             *record = candidate;
     }
     return problem;
@@ -106,20 +106,20 @@ static const char *program_name(struct arena *arena, size_t number)
     return number == 1 ? "reproducer" : arena_format(arena, "reproducer-%zu", number);
 }
 
-static exhibit_list make_exhibits(struct arena *arena, const cJSON *record)
+static attachment_list make_attachments(struct arena *arena, const cJSON *record)
 {
-    const char *templates = place_installed(arena, "share/mpidoctor/report/templates");
+    const char *templates = location_installed(arena, "share/mpidoctor/report/templates");
     json_list findings = record_findings(arena, record);
-    exhibit_list exhibits = {0};
+    attachment_list attachments = {0};
     size_t programs = 0;
 
     LIST_EACH (finding, findings) {
         struct program program = program_for(arena, templates, record, *finding);
         const char *name = program.text ? program_name(arena, ++programs) : NULL;
-        LIST_ADD(arena, exhibits,
-                 (struct exhibit){.finding = *finding, .program = program, .name = name});
+        LIST_ADD(arena, attachments,
+                 (struct attachment){.finding = *finding, .program = program, .name = name});
     }
-    return exhibits;
+    return attachments;
 }
 
 static const char *write_file(struct arena *arena, const char *directory, const char *name,
@@ -162,7 +162,7 @@ static const char *prepare_directory(struct arena *arena, const char *directory)
     return error ? arena_format(arena, "cannot write to %s: %s", directory, strerror(error)) : NULL;
 }
 
-static void compare(struct arena *arena, cJSON *record, const struct lab_options *other)
+static void compare(struct arena *arena, cJSON *record, const struct launch_options *other)
 {
     cJSON *comparison = comparison_run(arena, record, other);
     const char *trouble = json_text(comparison, "reason");
@@ -189,21 +189,23 @@ static const char *write_report(struct arena *arena, cJSON *record,
                                 const struct report_options *options)
 {
     const char *directory = options->directory;
-    const exhibit_list exhibits = make_exhibits(arena, record);
+    const attachment_list attachments = make_attachments(arena, record);
     const char *problem = prepare_directory(arena, directory);
 
     if (!problem)
         name_the_check(arena, record);
-    LIST_EACH (exhibit, exhibits) {
-        if (!problem && !exhibit->name)
-            console_error("no stand-alone program: %s", exhibit->program.why_none);
+    LIST_EACH (attachment, attachments) {
+        if (!problem && !attachment->name)
+            console_error("no stand-alone program: %s", attachment->program.why_none);
         else if (!problem)
-            problem = write_file(arena, directory, exhibit->name, ".c", exhibit->program.text);
-        if (!problem && exhibit->name && options->run)
-            cJSON_AddItemToObject((cJSON *)exhibit->finding, "trial",
-                                  trial_run(arena, record, exhibit->finding,
-                                            arena_format(arena, "%s/%s", directory, exhibit->name),
-                                            &exhibit->program));
+            problem =
+                write_file(arena, directory, attachment->name, ".c", attachment->program.text);
+        if (!problem && attachment->name && options->run)
+            cJSON_AddItemToObject(
+                (cJSON *)attachment->finding, "trial",
+                trial_run(arena, record, attachment->finding,
+                          arena_format(arena, "%s/%s", directory, attachment->name),
+                          &attachment->program));
     }
     if (!problem && options->other.mpicc)
         compare(arena, record, &options->other);
@@ -213,14 +215,14 @@ static const char *write_report(struct arena *arena, cJSON *record,
         const struct identity identity = identity_of_this_process(arena);
         anonymize_record(arena, record, &identity);
     }
-    LIST_EACH (exhibit, exhibits)
-        if (!problem && exhibit->name)
-            problem = write_file(arena, directory, exhibit->name, ".sh",
-                                 launch_script_text(arena, record, exhibit->finding, exhibit->name,
-                                                    &exhibit->program));
+    LIST_EACH (attachment, attachments)
+        if (!problem && attachment->name)
+            problem = write_file(arena, directory, attachment->name, ".sh",
+                                 launch_script_text(arena, record, attachment->finding,
+                                                    attachment->name, &attachment->program));
     return problem ? problem
                    : write_file(arena, directory, DOCUMENT_NAME, "",
-                                document_text(arena, record, exhibits, options->anonymize));
+                                document_text(arena, record, attachments, options->anonymize));
 }
 
 enum exit_code command_report(struct arena *arena, int argc, char **argv)

@@ -2,13 +2,13 @@
 
 #include "base/console.h"
 #include "base/text.h"
-#include "commands/checkup.h"
-#include "escort/escort.h"
-#include "escort/post_mortem.h"
+#include "commands/check_flow.h"
+#include "exec/exec.h"
+#include "exec/post_mortem.h"
+#include "report/notice.h"
+#include "reuse/lookup.h"
 #include "settings/applied.h"
-#include "store/launch_line.h"
-#include "store/notice.h"
-#include "store/store.h"
+#include "stack/launch_line.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -23,18 +23,18 @@ struct run {
     const char *force;
     const char *dry_run;
     const char *env_file; /* it gets all the advice, and not only what a new check finds */
-    struct question question;
+    struct query query;
 };
 
 /* What is checked is the launch line that the job will use, and the MPI that it belongs to. */
-static void adopt_launcher(struct arena *arena, struct lab_options *lab, string_list command)
+static void adopt_launcher(struct arena *arena, struct launch_options *launch, string_list command)
 {
     const struct launcher own = {.words = launch_line_in_command(arena, command)};
-    if (lab->words.launcher || lab->words.ranks || own.words.count == 0)
+    if (launch->words.launcher || launch->words.ranks || own.words.count == 0)
         return;
-    lab->words.launcher = launcher_describe(arena, &own);
-    if (!lab->mpicc)
-        lab->mpicc = launch_line_mpicc(arena, own.words);
+    launch->words.launcher = launcher_describe(arena, &own);
+    if (!launch->mpicc)
+        launch->mpicc = launch_line_mpicc(arena, own.words);
 }
 
 static const char *read_inputs(struct arena *arena, struct run *run)
@@ -42,32 +42,32 @@ static const char *read_inputs(struct arena *arena, struct run *run)
     struct check_options *check = &run->check;
     struct db db;
 
-    adopt_launcher(arena, &check->lab, run->question.command);
+    adopt_launcher(arena, &check->launch, run->query.command);
     run->env_file = check->env_file;
     check->env_file = NULL;
     const char *problem = check_options_read(arena, check);
     if (!problem && check->app)
         problem = check_options_load_rules(arena, check, &db);
-    return problem ? problem : store_pose(&run->question, check_options_wish(check));
+    return problem ? problem : query_prepare(&run->query, check_options_job_request(check));
 }
 
-static bool reuse(const struct run *run, struct shelf *shelf, struct advice *advice)
+static bool reuse(const struct run *run, struct stored_results *results, struct advice *advice)
 {
-    *shelf = run->check.no_cache ? (struct shelf){0} : store_read(&run->question);
-    *advice = store_advise(&run->question, shelf);
-    return advice_is_conclusive(&run->question, advice);
+    *results = run->check.no_cache ? (struct stored_results){0} : lookup_results(&run->query);
+    *advice = lookup_advice(&run->query, results);
+    return advice_is_conclusive(&run->query, advice);
 }
 
-static const char *measure(struct run *run, struct shelf *shelf, struct advice *advice)
+static const char *measure(struct run *run, struct stored_results *results, struct advice *advice)
 {
-    struct arena *arena = run->question.arena;
+    struct arena *arena = run->query.arena;
     struct report report;
     struct entry *entry = NULL;
     struct sigaction interrupt;
 
     /* A check changes it, and the command is to inherit it as it was. */
     sigaction(SIGINT, NULL, &interrupt);
-    const char *problem = checkup_measure(arena, &run->check, &report, &entry);
+    const char *problem = check_flow_run(arena, &run->check, &report, &entry);
     sigaction(SIGINT, &interrupt, NULL);
     if (problem)
         return problem;
@@ -77,11 +77,11 @@ static const char *measure(struct run *run, struct shelf *shelf, struct advice *
     else if (entry && report.diagnosis->verdict != EXIT_HEALTHY)
         report_print_text(&report, stderr, console_wants_colour(stderr));
     if (entry) {
-        LIST_ADD(arena, shelf->entries, entry);
-        *advice = store_advise(&run->question, shelf);
+        LIST_ADD(arena, results->entries, entry);
+        *advice = lookup_advice(&run->query, results);
     } else {
         console_error("the stack could not be checked: %s", report.diagnosis->obstacle);
-        advice->refuses |= run->check.demands.required.count > 0;
+        advice->refuses |= run->check.requirements.required.count > 0;
     }
     return NULL;
 }
@@ -89,23 +89,23 @@ static const char *measure(struct run *run, struct shelf *shelf, struct advice *
 /* Of the jobs that start together one measures, and the others find its result. */
 static const char *consult(struct run *run, struct advice *advice)
 {
-    struct shelf shelf;
-    if (reuse(run, &shelf, advice) || (run->dry_run && advice->miss))
+    struct stored_results results;
+    if (reuse(run, &results, advice) || (run->dry_run && advice->miss))
         return NULL;
     if (run->dry_run) {
         advice->miss = "the stored result is to be confirmed";
         return NULL;
     }
 
-    const int turn = run->check.no_cache ? -1 : store_take_turn(&run->question);
-    const char *problem = reuse(run, &shelf, advice) ? NULL : measure(run, &shelf, advice);
+    const int turn = run->check.no_cache ? -1 : lookup_lock_measurement(&run->query);
+    const char *problem = reuse(run, &results, advice) ? NULL : measure(run, &results, advice);
     close(turn);
     return problem;
 }
 
 static void announce(const struct run *run, const struct advice *advice)
 {
-    struct arena *arena = run->question.arena;
+    struct arena *arena = run->query.arena;
     const string_list lines = notice_lines(arena, advice, true);
     settings news = {0};
 
@@ -120,7 +120,7 @@ static void announce(const struct run *run, const struct advice *advice)
     else if (advice->refuses && !run->force)
         console_error("%s %s. Once the fault is mended, run 'mpidoctor check'; --force overrides.",
                       run->dry_run ? "would not start" : "NOT STARTING",
-                      text_printable(arena, run->question.command.items[0], 200));
+                      text_printable(arena, run->query.command.items[0], 200));
     else if (news.count > 0 || run->dry_run)
         console_error("%s with %s", run->dry_run ? "would run" : "running",
                       news.count > 0 ? settings_describe(arena, news) : "no new setting");
@@ -128,16 +128,17 @@ static void announce(const struct run *run, const struct advice *advice)
 
 static int start(struct arena *arena, struct run *run)
 {
-    const string_list command = run->question.command;
+    const string_list command = run->query.command;
     struct advice advice = {0};
 
     if (hooks_are_disabled())
-        return run->dry_run ? 0 : escort_hand_over(arena, command, environ);
+        return run->dry_run ? 0 : exec_in_place(arena, command, environ);
     const char *problem = read_inputs(arena, run);
     if (!problem)
         problem = consult(run, &advice);
     if (!problem && run->env_file && !run->dry_run && advice_has_settings(&advice))
-        problem = checkup_write_env_file(arena, run->check.format, advice.changes, run->env_file);
+        problem =
+            check_flow_write_env_file(arena, run->check.format, advice.changes, run->env_file);
     if (problem)
         return (int)usage_error(problem);
 
@@ -147,14 +148,14 @@ static int start(struct arena *arena, struct run *run)
     if (run->dry_run)
         return 0;
     const struct listener listener = post_mortem_listener(arena, advice.entry);
-    return escort_command(
+    return exec_command(
         arena, command,
         environment_with(arena, environ, applied_with_record(arena, advice.changes)), &listener);
 }
 
 enum exit_code command_run(struct arena *arena, int argc, char **argv)
 {
-    struct run run = {.question = {.arena = arena, .asker = ASKER_RUN}};
+    struct run run = {.query = {.arena = arena, .caller = CALLER_RUN}};
     const struct option_row rows[] = {
         CHECK_OPTION_ROWS(&run.check),
         {"force", 0, NULL, "start the command on a broken stack too", &run.force, NULL},
@@ -176,7 +177,7 @@ enum exit_code command_run(struct arena *arena, int argc, char **argv)
         return code;
     if (line.operands.count == 0)
         return usage_error("there is no command to run; see 'mpidoctor run --help'");
-    run.question.demands = &run.check.demands;
-    run.question.command = line.operands;
+    run.query.requirements = &run.check.requirements;
+    run.query.command = line.operands;
     return (enum exit_code)start(arena, &run);
 }

@@ -1,5 +1,5 @@
 /* An application's own switch: stage through the host when MPI cannot take device pointers. */
-#include "diagnose/examination.h"
+#include "diagnose/diagnosis_state.h"
 
 #include <string.h>
 
@@ -22,10 +22,10 @@ static bool staging_path_works(const struct diagnosis *diagnosis)
 }
 
 /* The probe cannot run the application, but it can run what staging leaves to MPI. */
-static struct attempt try_staging(struct examination *examination)
+static struct attempt try_staging(struct diagnosis_state *state)
 {
-    const struct app *app = examination->demands->app;
-    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct app *app = state->requirements->app;
+    struct diagnosis *diagnosis = state->diagnosis;
     struct attempt attempt = {.remedy = &app->staging, .state = ATTEMPT_UNTESTED};
     struct result result;
 
@@ -37,11 +37,11 @@ static struct attempt try_staging(struct examination *examination)
         attempt.reason = "the checks on host memory pass";
         return attempt;
     }
-    attempt.reason = cure_resolve(examination, &app->staging, app->id, &attempt.changes);
+    attempt.reason = cure_resolve(state, &app->staging, app->id, &attempt.changes);
     if (!attempt.reason && attempt.changes.count > 0)
         attempt.reason = verify_whole_plan(
-            examination, &(struct finding){0},
-            settings_merge(examination->arena, diagnosis->cures, attempt.changes), &result);
+            state, &(struct finding){0},
+            settings_merge(state->arena, diagnosis->cures, attempt.changes), &result);
     attempt.state = attempt.reason ? ATTEMPT_REJECTED : ATTEMPT_VERIFIED;
     if (!attempt.reason)
         attempt.reason = attempt.changes.count
@@ -66,10 +66,10 @@ static void offer(struct arena *arena, struct finding *finding, const struct app
     finding->warning = attempt.chosen && attempt.changes.count == 0;
 }
 
-static bool is_required(const struct examination *examination, const struct finding *finding)
+static bool is_required(const struct diagnosis_state *state, const struct finding *finding)
 {
-    LIST_EACH (fault, finding->faults)
-        if (capabilities_cover(examination->demands->required, (*fault)->check))
+    LIST_EACH (failure, finding->failures)
+        if (capabilities_cover(state->requirements->required, (*failure)->check))
             return true;
     return false;
 }
@@ -85,96 +85,94 @@ static bool needs_are_met(const struct diagnosis *diagnosis, const struct app *a
 
 static bool corrupts_data(const struct finding *finding)
 {
-    LIST_EACH (fault, finding->faults)
-        if ((*fault)->evidence.symptom == SYMPTOM_WRONG_DATA)
+    LIST_EACH (failure, finding->failures)
+        if ((*failure)->evidence.symptom == SYMPTOM_WRONG_DATA)
             return true;
     return false;
 }
 
-static void advise_direct(struct examination *examination, finding_list elsewhere)
+static void advise_direct(struct diagnosis_state *state, finding_list elsewhere)
 {
-    struct app_advice *advice = &examination->diagnosis->advice;
+    struct app_advice *advice = &state->diagnosis->advice;
     const struct remedy *direct = &advice->app->direct;
-    struct situation situation =
-        situation_of(examination, catalogue_launch(), &(struct evidence){0});
+    struct situation situation = situation_of(state, catalogue_launch(), &(struct evidence){0});
 
-    if (examination->diagnosis->facts_under_cures.count > 0)
-        situation.facts = examination->diagnosis->facts_under_cures;
+    if (state->diagnosis->facts_under_cures.count > 0)
+        situation.facts = state->diagnosis->facts_under_cures;
 
     /* They are in calls that this application does not make with device pointers. */
     LIST_EACH (finding, elsewhere)
-        (*finding)->warning = !examination->demands->strict && !is_required(examination, *finding);
+        (*finding)->warning = !state->requirements->strict && !is_required(state, *finding);
     advice->mode = APP_DIRECT;
     if (!direct->text || !condition_holds(&direct->when, &situation))
         return;
     settings switches = {0};
-    if (!cure_resolve(examination, direct, advice->app->id, &switches)) {
+    if (!cure_resolve(state, direct, advice->app->id, &switches)) {
         advice->switch_on = direct;
         advice->switches = switches;
     }
 }
 
 /* Only a run without a cure retires it, so it stays; but the user should know. */
-static void note_needless_staging(struct examination *examination)
+static void note_needless_staging(struct diagnosis_state *state)
 {
-    const struct app *app = examination->diagnosis->advice.app;
-    const settings advised = diagnosis_settings(examination->arena, examination->diagnosis);
+    const struct app *app = state->diagnosis->advice.app;
+    const settings advised = diagnosis_settings(state->arena, state->diagnosis);
 
     LIST_EACH (edit, app->staging.edits) {
         const struct change *change = settings_find(advised, edit->name);
         if (change && change->to && edit->value && strstr(change->to, edit->value))
-            LIST_ADD(examination->arena, examination->lab->notes,
+            LIST_ADD(state->arena, state->driver->notes,
                      arena_format(
-                         examination->arena,
+                         state->arena,
                          "%s no longer needs %s. To drop it, run check again without the env file.",
                          app->name, edit->name));
     }
 }
 
-static void advise_staging(struct examination *examination, finding_list helped)
+static void advise_staging(struct diagnosis_state *state, finding_list helped)
 {
-    struct diagnosis *diagnosis = examination->diagnosis;
-    const struct attempt attempt = try_staging(examination);
+    struct diagnosis *diagnosis = state->diagnosis;
+    const struct attempt attempt = try_staging(state);
 
     diagnosis->advice.mode = APP_STAGING;
     LIST_EACH (finding, helped) {
         struct attempt offered = attempt;
-        offered.chosen = attempt.state == ATTEMPT_VERIFIED && !is_required(examination, *finding);
+        offered.chosen = attempt.state == ATTEMPT_VERIFIED && !is_required(state, *finding);
         if (attempt.state == ATTEMPT_VERIFIED && !offered.chosen) {
             offered.state = ATTEMPT_REJECTED;
             offered.reason = "it avoids device pointers, and --require asks for them";
         }
-        offer(examination->arena, *finding, diagnosis->advice.app, offered);
+        offer(state->arena, *finding, diagnosis->advice.app, offered);
         if (offered.chosen)
             diagnosis->advice.switches = attempt.changes;
     }
 }
 
-void app_advise(struct examination *examination)
+void app_advise(struct diagnosis_state *state)
 {
     static const struct remedy any_app = {
         .text =
             "have the application stage its data through the host; --app NAME gives its switch"};
-    const struct app *app = examination->demands->app;
-    struct diagnosis *diagnosis = examination->diagnosis;
+    const struct app *app = state->requirements->app;
+    struct diagnosis *diagnosis = state->diagnosis;
     finding_list helped = {0};
     bool any_corruption = false;
 
     LIST_EACH (finding, diagnosis->findings) {
         if (staging_would_help(*finding)) {
-            LIST_ADD(examination->arena, helped, *finding);
+            LIST_ADD(state->arena, helped, *finding);
             any_corruption |= corrupts_data(*finding);
         }
     }
     diagnosis->advice.app = app;
     if (!app) {
         LIST_EACH (finding, helped)
-            LIST_ADD(examination->arena, (*finding)->attempts,
-                     (struct attempt){.remedy = &any_app});
+            LIST_ADD(state->arena, (*finding)->attempts, (struct attempt){.remedy = &any_app});
     } else if (!any_corruption && needs_are_met(diagnosis, app)) {
-        advise_direct(examination, helped);
-        note_needless_staging(examination);
+        advise_direct(state, helped);
+        note_needless_staging(state);
     } else if (helped.count > 0) {
-        advise_staging(examination, helped);
+        advise_staging(state, helped);
     }
 }

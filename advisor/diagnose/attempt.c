@@ -1,14 +1,14 @@
 /* One candidate cure, from its first trial to its price. */
-#include "diagnose/examination.h"
+#include "diagnose/diagnosis_state.h"
 
 #include "diagnose/cost.h"
 
-static settings with_cures(const struct examination *examination, settings changes)
+static settings with_cures(const struct diagnosis_state *state, settings changes)
 {
-    return settings_merge(examination->arena, examination->diagnosis->cures, changes);
+    return settings_merge(state->arena, state->diagnosis->cures, changes);
 }
 
-static void drop_unneeded(struct examination *examination, const struct finding *finding,
+static void drop_unneeded(struct diagnosis_state *state, const struct finding *finding,
                           settings *changes, struct speed *speed)
 {
     for (size_t i = changes->count; changes->count > 1 && i-- > 0;) {
@@ -16,45 +16,41 @@ static void drop_unneeded(struct examination *examination, const struct finding 
         struct speed measured = {0};
         for (size_t k = 0; k < changes->count; k++)
             if (k != i)
-                LIST_ADD(examination->arena, fewer, changes->items[k]);
-        if (!verify_failing_cases(examination, finding, with_cures(examination, fewer),
-                                  &measured)) {
+                LIST_ADD(state->arena, fewer, changes->items[k]);
+        if (!verify_failing_cases(state, finding, with_cures(state, fewer), &measured)) {
             *changes = fewer;
             *speed = measured;
         }
     }
 }
 
-const char *attempt_verify(struct examination *examination, struct finding *finding,
+const char *attempt_verify(struct diagnosis_state *state, struct finding *finding,
                            struct attempt *attempt, struct result *result)
 {
     const settings all_changes = attempt->changes;
-    const settings control =
-        all_changes.count ? examination->diagnosis->cures : finding->seen_under;
+    const settings control = all_changes.count ? state->diagnosis->cures : finding->seen_under;
     struct speed cured = {0};
     struct speed uncured = {0};
 
-    const char *objection =
-        verify_failing_cases(examination, finding, with_cures(examination, all_changes), &cured);
-    if (objection)
-        return objection;
-    if (!fault_comes_back(examination->lab, finding_reproducible_fault(finding), control, &uncured))
+    const char *error =
+        verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
+    if (error)
+        return error;
+    if (!failure_comes_back(state->driver, finding_reproducible_failure(finding), control,
+                            &uncured))
         return "the fault did not come back without it either";
     attempt->removes_fault = true;
 
-    drop_unneeded(examination, finding, &attempt->changes, &cured);
-    objection =
-        verify_whole_plan(examination, finding, with_cures(examination, attempt->changes), result);
+    drop_unneeded(state, finding, &attempt->changes, &cured);
+    error = verify_whole_plan(state, finding, with_cures(state, attempt->changes), result);
     /* What the failing cases could do without, the other checks may need. */
-    if (objection && attempt->changes.count < all_changes.count) {
+    if (error && attempt->changes.count < all_changes.count) {
         attempt->changes = all_changes;
-        objection =
-            verify_whole_plan(examination, finding, with_cures(examination, all_changes), result);
+        error = verify_whole_plan(state, finding, with_cures(state, all_changes), result);
     }
     /* The ping-pong goes through MPI, and says nothing about NCCL. */
-    if (!objection && !finding_is_all(finding, CHECK_NCCL))
-        attempt->cost =
-            cost_settle(examination->lab, (struct priced){control, uncured},
-                        (struct priced){with_cures(examination, attempt->changes), cured});
-    return objection;
+    if (!error && !finding_is_all(finding, CHECK_NCCL))
+        attempt->cost = cost_settle(state->driver, (struct priced){control, uncured},
+                                    (struct priced){with_cures(state, attempt->changes), cured});
+    return error;
 }

@@ -31,7 +31,7 @@ static struct cost compare(struct speed without, struct speed with)
     return cost;
 }
 
-static void measure_again(struct lab *lab, struct priced *priced)
+static void measure_again(struct probe_driver *driver, struct priced *priced)
 {
     struct plan_item item = {.check = catalogue_find("speed")};
     const struct experiment experiment = {
@@ -40,19 +40,19 @@ static void measure_again(struct lab *lab, struct priced *priced)
         .settings = priced->settings,
         .expects_hang = true,
     };
-    priced->speed = speed_best(priced->speed, lab_run(lab, &experiment).speed);
+    priced->speed = speed_best(priced->speed, experiment_run(driver, &experiment).speed);
 }
 
-struct cost cost_settle(struct lab *lab, struct priced without, struct priced with)
+struct cost cost_settle(struct probe_driver *driver, struct priced without, struct priced with)
 {
     /* The cured side has had two launches already, and the comparison must be even. */
     if (without.speed.latency_seconds > 0)
-        measure_again(lab, &without);
+        measure_again(driver, &without);
     for (int i = 0;
          i < MOST_REMEASUREMENTS && compare(without.speed, with.speed).loss > ACCEPTABLE_LOSS;
          i++) {
-        measure_again(lab, &with);
-        measure_again(lab, &without);
+        measure_again(driver, &with);
+        measure_again(driver, &without);
     }
     return compare(without.speed, with.speed);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
-#include "measure/lab.h"
+#include "launch/probe_driver.h"
 
 /* A cure that loses no more than this ends the search. */
 #define ACCEPTABLE_LOSS 0.3
@@ -15,4 +15,4 @@ struct priced {
 struct speed speed_best(struct speed a, struct speed b);
 
 /* Launches differ by a third or more, so a cure that looks dear is measured again. */
-struct cost cost_settle(struct lab *lab, struct priced without, struct priced with);
+struct cost cost_settle(struct probe_driver *driver, struct priced without, struct priced with);

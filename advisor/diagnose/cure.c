@@ -1,5 +1,5 @@
 /* Tries a finding's remedies, least invasive first, and adopts the cheapest that is verified. */
-#include "diagnose/examination.h"
+#include "diagnose/diagnosis_state.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -14,53 +14,51 @@ struct best {
     double loss;
     struct result result;
     struct attempt second; /* if it has a rule: for the fault in `setback`, and part of the cure */
-    struct setback setback;
+    struct hidden_failure hidden_failure;
 };
 
-static const char *resolve_on_top(const struct examination *examination,
-                                  const struct remedy *remedy, const char *purpose, settings trial,
-                                  settings *changes)
+static const char *resolve_on_top(const struct diagnosis_state *state, const struct remedy *remedy,
+                                  const char *purpose, settings trial, settings *changes)
 {
-    struct arena *arena = examination->arena;
+    struct arena *arena = state->arena;
     edit_list edits = {0};
 
     *changes = (settings){0};
     LIST_EACH (each, remedy->edits) {
         struct edit edit = *each;
-        if (edit.fact && !(edit.value = facts_get(examination->lab->facts, edit.fact)))
+        if (edit.fact && !(edit.value = facts_get(state->driver->facts, edit.fact)))
             return NULL;
         LIST_ADD(arena, edits, edit);
     }
     return settings_resolve(
-        arena, examination->lab->environment,
-        settings_merge(arena, diagnosis_settings(arena, examination->diagnosis), trial), edits,
-        purpose, changes);
+        arena, state->driver->environment,
+        settings_merge(arena, diagnosis_settings(arena, state->diagnosis), trial), edits, purpose,
+        changes);
 }
 
-const char *cure_resolve(const struct examination *examination, const struct remedy *remedy,
+const char *cure_resolve(const struct diagnosis_state *state, const struct remedy *remedy,
                          const char *purpose, settings *changes)
 {
-    return resolve_on_top(examination, remedy, purpose, (settings){0}, changes);
+    return resolve_on_top(state, remedy, purpose, (settings){0}, changes);
 }
 
-static bool remedy_fits(const struct examination *examination, const struct finding *finding,
+static bool remedy_fits(const struct diagnosis_state *state, const struct finding *finding,
                         const struct remedy *remedy)
 {
-    LIST_EACH (fault, finding->faults) {
-        struct situation situation =
-            situation_of(examination, (*fault)->check, &(*fault)->evidence);
+    LIST_EACH (failure, finding->failures) {
+        struct situation situation = situation_of(state, (*failure)->check, &(*failure)->evidence);
         if (condition_holds(&remedy->when, &situation))
             return true;
     }
     return false;
 }
 
-static void try_attempt(struct examination *examination, struct finding *finding,
+static void try_attempt(struct diagnosis_state *state, struct finding *finding,
                         struct attempt attempt, struct best *best)
 {
     struct result result = {0};
     if (!attempt.reason)
-        attempt.reason = attempt_verify(examination, finding, &attempt, &result);
+        attempt.reason = attempt_verify(state, finding, &attempt, &result);
     attempt.state = attempt.reason ? ATTEMPT_REJECTED : ATTEMPT_VERIFIED;
     if (!attempt.reason && (!best->found || attempt.cost.loss < best->loss - CLEAR_GAIN))
         *best = (struct best){.found = true,
@@ -68,42 +66,43 @@ static void try_attempt(struct examination *examination, struct finding *finding
                               .loss = attempt.changes.count ? attempt.cost.loss : 0,
                               .result = result};
     if (attempt.remedy->edits.count > 0 || !attempt.reason)
-        LIST_ADD(examination->arena, finding->attempts, attempt);
+        LIST_ADD(state->arena, finding->attempts, attempt);
 }
 
-static void try_if_new(struct examination *examination, struct finding *finding,
+static void try_if_new(struct diagnosis_state *state, struct finding *finding,
                        struct attempt attempt, struct best *best)
 {
-    const char *description = settings_describe(examination->arena, attempt.changes);
+    const char *description = settings_describe(state->arena, attempt.changes);
     LIST_EACH (earlier, finding->attempts)
-        if (text_equal(settings_describe(examination->arena, earlier->changes), description))
+        if (text_equal(settings_describe(state->arena, earlier->changes), description))
             return;
-    try_attempt(examination, finding, attempt, best);
+    try_attempt(state, finding, attempt, best);
 }
 
 /* Where MPI fails to start for two reasons, the second shows only once the first is cured. */
-static void try_with_second_cure(struct examination *examination, struct finding *finding,
+static void try_with_second_cure(struct diagnosis_state *state, struct finding *finding,
                                  struct attempt first, struct best *best)
 {
-    const struct setback setback = examination->setback;
-    const struct situation situation = situation_of(examination, setback.check, &setback.evidence);
-    const struct rule *rule = rule_for(examination->db, &situation, NULL);
+    const struct hidden_failure hidden_failure = state->hidden_failure;
+    const struct situation situation =
+        situation_of(state, hidden_failure.check, &hidden_failure.evidence);
+    const struct rule *rule = rule_for(state->db, &situation, NULL);
 
     if (rule == finding->rule)
-        rule = rule_for(examination->db, &situation, rule);
+        rule = rule_for(state->db, &situation, rule);
     LIST_EACH (remedy, rule->remedies) {
         struct attempt second = {
             .rule = rule, .remedy = remedy, .state = ATTEMPT_VERIFIED, .chosen = true};
         struct attempt both = first;
         if (best->found || rule->generic || !condition_holds(&remedy->when, &situation) ||
-            resolve_on_top(examination, remedy, rule->id, first.changes, &second.changes) ||
+            resolve_on_top(state, remedy, rule->id, first.changes, &second.changes) ||
             second.changes.count == 0)
             continue;
-        both.changes = settings_merge(examination->arena, first.changes, second.changes);
-        try_if_new(examination, finding, both, best);
+        both.changes = settings_merge(state->arena, first.changes, second.changes);
+        try_if_new(state, finding, both, best);
         if (best->found) {
             best->second = second;
-            best->setback = setback;
+            best->hidden_failure = hidden_failure;
         }
     }
 }
@@ -122,38 +121,37 @@ static settings partial_cures(struct arena *arena, const struct finding *finding
     return partial;
 }
 
-static void try_remedies(struct examination *examination, struct finding *finding,
-                         struct best *best)
+static void try_remedies(struct diagnosis_state *state, struct finding *finding, struct best *best)
 {
-    const settings partial = partial_cures(examination->arena, finding);
+    const settings partial = partial_cures(state->arena, finding);
 
     LIST_EACH (remedy, finding->rule->remedies) {
         if ((best->found && best->loss <= ACCEPTABLE_LOSS) || interrupt_is_pending())
             return;
-        if (!remedy_fits(examination, finding, remedy))
+        if (!remedy_fits(state, finding, remedy))
             continue;
         struct attempt attempt = {.rule = finding->rule, .remedy = remedy};
-        attempt.reason = cure_resolve(examination, remedy, finding->rule->id, &attempt.changes);
+        attempt.reason = cure_resolve(state, remedy, finding->rule->id, &attempt.changes);
         if (attempt.reason) {
-            try_attempt(examination, finding, attempt, best);
+            try_attempt(state, finding, attempt, best);
         } else if (attempt.changes.count > 0) {
-            examination->setback.check = NULL;
-            try_if_new(examination, finding, attempt, best);
-            if (!best->found && examination->setback.check && !finding->rule->generic)
-                try_with_second_cure(examination, finding, attempt, best);
+            state->hidden_failure.check = NULL;
+            try_if_new(state, finding, attempt, best);
+            if (!best->found && state->hidden_failure.check && !finding->rule->generic)
+                try_with_second_cure(state, finding, attempt, best);
             /* Two causes can break one check. */
-            attempt.changes = settings_merge(examination->arena, partial, attempt.changes);
+            attempt.changes = settings_merge(state->arena, partial, attempt.changes);
             if (!best->found && !finding->rule->generic)
-                try_if_new(examination, finding, attempt, best);
+                try_if_new(state, finding, attempt, best);
         }
     }
 }
 
 static bool all_pass_in(outcome_list outcomes, const struct finding *finding)
 {
-    LIST_EACH (fault, finding->faults) {
-        const struct outcome *outcome = outcome_of(outcomes, (*fault)->check);
-        if (!outcome || outcome->status != STATUS_PASS || (*fault)->intermittent ||
+    LIST_EACH (failure, finding->failures) {
+        const struct outcome *outcome = outcome_of(outcomes, (*failure)->check);
+        if (!outcome || outcome->status != STATUS_PASS || (*failure)->intermittent ||
             (outcome->check->flags & CHECK_IMPLICIT))
             return false;
     }
@@ -161,8 +159,8 @@ static bool all_pass_in(outcome_list outcomes, const struct finding *finding)
 }
 
 /* Gives each of the two faults its own finding, with its own part of the cure. */
-static void share_out(struct examination *examination, struct finding *finding,
-                      const struct best *best)
+static void split_cure(struct diagnosis_state *state, struct finding *finding,
+                       const struct best *best)
 {
     struct attempt *attempt = &finding->attempts.items[best->attempt];
     struct attempt second = best->second;
@@ -171,7 +169,7 @@ static void share_out(struct examination *examination, struct finding *finding,
     second.changes = (settings){0};
     LIST_EACH (change, attempt->changes) {
         settings *share = text_equal(change->purpose, second.rule->id) ? &second.changes : &own;
-        LIST_ADD(examination->arena, *share, *change);
+        LIST_ADD(state->arena, *share, *change);
     }
     if (own.count == 0) {
         attempt->rule = finding->rule = second.rule;
@@ -183,47 +181,47 @@ static void share_out(struct examination *examination, struct finding *finding,
         chosen.changes = own;
         finding->attempts.items[0] = chosen;
         finding->attempts.count = 1;
-        findings_add_cured(examination, &best->setback, second, own);
+        findings_add_cured(state, &best->hidden_failure, second, own);
     }
 }
 
-static void adopt(struct examination *examination, struct finding *finding, const struct best *best)
+static void adopt(struct diagnosis_state *state, struct finding *finding, const struct best *best)
 {
-    struct diagnosis *diagnosis = examination->diagnosis;
+    struct diagnosis *diagnosis = state->diagnosis;
     struct attempt *attempt = &finding->attempts.items[best->attempt];
 
     attempt->chosen = true;
     finding->cured = true;
     diagnosis->facts_under_cures = best->result.facts;
-    diagnosis->cures = settings_merge(examination->arena, diagnosis->cures, attempt->changes);
+    diagnosis->cures = settings_merge(state->arena, diagnosis->cures, attempt->changes);
     LIST_EACH (outcome, best->result.outcomes) {
         struct outcome *known = outcome_of(diagnosis->under_cures, outcome->check);
         if (known->status == STATUS_SKIP)
-            doubts_settle(examination->lab, outcome, diagnosis->cures);
+            recheck_outcome(state->driver, outcome, diagnosis->cures);
         else if (outcome->links && (outcome->check->flags & CHECK_INSPECTION))
             continue; /* one launch cannot overturn several */
         if (known->status != STATUS_FAIL)
-            findings_add_failures(examination, outcome, diagnosis->cures);
+            findings_add_failures(state, outcome, diagnosis->cures);
         *known = *outcome;
     }
     LIST_EACH (other, diagnosis->findings)
         (*other)->cured |= (*other)->warning && all_pass_in(best->result.outcomes, *other);
     if (best->second.rule)
-        share_out(examination, finding, best);
+        split_cure(state, finding, best);
 }
 
-static void rule_out(const struct examination *examination, struct finding *finding)
+static void rule_out(const struct diagnosis_state *state, struct finding *finding)
 {
-    const struct fault *first = finding->faults.items[0];
-    const struct situation situation = situation_of(examination, first->check, &first->evidence);
-    finding->rule = rule_for(examination->db, &situation, finding->rule);
+    const struct check_failure *first = finding->failures.items[0];
+    const struct situation situation = situation_of(state, first->check, &first->evidence);
+    finding->rule = rule_for(state->db, &situation, finding->rule);
 }
 
-static void pass_over_unconfirmed_causes(const struct examination *examination,
+static void pass_over_unconfirmed_causes(const struct diagnosis_state *state,
                                          struct finding *finding)
 {
     while (finding->rule->confirmed_by_cure && !(finding->warning && finding->rule->warning))
-        rule_out(examination, finding);
+        rule_out(state, finding);
 }
 
 /* A remedy that removed the fault names its cause, even though something else fails under it. */
@@ -237,44 +235,43 @@ static void name_cause_of_uncured(struct finding *finding)
     }
 }
 
-void cure_finding(struct examination *examination, struct finding *finding)
+void cure_finding(struct diagnosis_state *state, struct finding *finding)
 {
     static const struct remedy earlier_cures = {
         .text = "the settings that cure the fault above cure this one too"};
     /* With no control that fails, a pass proves nothing. */
-    const bool can_verify = finding_reproducible_fault(finding) != NULL;
+    const bool can_verify = finding_reproducible_failure(finding) != NULL;
     struct best best = {0};
 
-    if (can_verify && examination->diagnosis->cures.count > finding->seen_under.count)
-        try_attempt(examination, finding, (struct attempt){.remedy = &earlier_cures}, &best);
+    if (can_verify && state->diagnosis->cures.count > finding->seen_under.count)
+        try_attempt(state, finding, (struct attempt){.remedy = &earlier_cures}, &best);
     if (best.found || !can_verify) {
-        pass_over_unconfirmed_causes(examination, finding);
+        pass_over_unconfirmed_causes(state, finding);
     } else {
-        try_remedies(examination, finding, &best);
+        try_remedies(state, finding, &best);
         while (!best.found && finding->rule->confirmed_by_cure) {
-            rule_out(examination, finding);
-            try_remedies(examination, finding, &best);
+            rule_out(state, finding);
+            try_remedies(state, finding, &best);
         }
     }
     if (best.found)
-        adopt(examination, finding, &best);
+        adopt(state, finding, &best);
     else
         name_cause_of_uncured(finding);
 }
 
-void cure_list_untested(struct examination *examination, struct finding *finding)
+void cure_list_untested(struct diagnosis_state *state, struct finding *finding)
 {
     if (finding->warning)
-        pass_over_unconfirmed_causes(examination, finding);
+        pass_over_unconfirmed_causes(state, finding);
 
     LIST_EACH (remedy, finding->rule->remedies) {
         struct attempt attempt = {.remedy = remedy, .state = ATTEMPT_UNTESTED};
         /* A failure's settings were tried. A warning's are shown, and tried only under --strict. */
-        if (!remedy_fits(examination, finding, remedy) ||
-            (remedy->edits.count > 0 && !finding->warning))
+        if (!remedy_fits(state, finding, remedy) || (remedy->edits.count > 0 && !finding->warning))
             continue;
-        attempt.reason = cure_resolve(examination, remedy, finding->rule->id, &attempt.changes);
+        attempt.reason = cure_resolve(state, remedy, finding->rule->id, &attempt.changes);
         if (remedy->edits.count == 0 || attempt.changes.count > 0)
-            LIST_ADD(examination->arena, finding->attempts, attempt);
+            LIST_ADD(state->arena, finding->attempts, attempt);
     }
 }

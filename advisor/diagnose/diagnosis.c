@@ -32,23 +32,23 @@ enum exit_code diagnosis_verdict(const struct diagnosis *diagnosis)
 
 settings diagnosis_settings(struct arena *arena, const struct diagnosis *diagnosis)
 {
-    return settings_merge(arena, settings_merge(arena, diagnosis->standing, diagnosis->cures),
+    return settings_merge(arena, settings_merge(arena, diagnosis->in_force, diagnosis->cures),
                           diagnosis->advice.switches);
 }
 
 bool finding_is_all(const struct finding *finding, unsigned flag)
 {
-    LIST_EACH (fault, finding->faults)
-        if (!((*fault)->check->flags & flag))
+    LIST_EACH (failure, finding->failures)
+        if (!((*failure)->check->flags & flag))
             return false;
-    return finding->faults.count > 0;
+    return finding->failures.count > 0;
 }
 
-struct fault *finding_fault(const struct finding *finding, const struct check_info *check)
+struct check_failure *finding_failure(const struct finding *finding, const struct check_info *check)
 {
-    LIST_EACH (fault, finding->faults)
-        if ((*fault)->check == check)
-            return *fault;
+    LIST_EACH (failure, finding->failures)
+        if ((*failure)->check == check)
+            return *failure;
     return NULL;
 }
 
@@ -65,16 +65,16 @@ string_list finding_links(struct arena *arena, const struct finding *finding)
     LIST_EACH (link, finding->rule->links)
         strings_add_once(arena, &links, *link);
     if (finding->rule->generic)
-        LIST_EACH (fault, finding->faults)
-            strings_add_once(arena, &links, (*fault)->check->link);
+        LIST_EACH (failure, finding->failures)
+            strings_add_once(arena, &links, (*failure)->check->link);
     return links;
 }
 
-bool fault_passing_bytes(const struct fault *fault, size_t *bytes)
+bool failure_passing_bytes(const struct check_failure *failure, size_t *bytes)
 {
     bool found = false;
-    LIST_EACH (size, fault->passing_sizes) {
-        if (*size < fault->threshold_bytes && (!found || *size > *bytes)) {
+    LIST_EACH (size, failure->passing_sizes) {
+        if (*size < failure->threshold_bytes && (!found || *size > *bytes)) {
             *bytes = *size;
             found = true;
         }
@@ -82,19 +82,20 @@ bool fault_passing_bytes(const struct fault *fault, size_t *bytes)
     return found;
 }
 
-bool fault_threshold_is_exact(const struct fault *fault)
+bool failure_threshold_is_exact(const struct check_failure *failure)
 {
     size_t passing = 0;
-    return !fault->intermittent && (fault->threshold_bytes == 0 ||
-                                    (fault_passing_bytes(fault, &passing) &&
-                                     fault->threshold_bytes - passing <= fault->evidence.unit));
+    return !failure->intermittent &&
+           (failure->threshold_bytes == 0 ||
+            (failure_passing_bytes(failure, &passing) &&
+             failure->threshold_bytes - passing <= failure->evidence.unit));
 }
 
-bool fault_passes_again(const struct fault *fault, size_t *bytes)
+bool failure_passes_again(const struct check_failure *failure, size_t *bytes)
 {
     bool found = false;
-    LIST_EACH (size, fault->passing_sizes) {
-        if (*size > fault->threshold_bytes && (!found || *size < *bytes)) {
+    LIST_EACH (size, failure->passing_sizes) {
+        if (*size > failure->threshold_bytes && (!found || *size < *bytes)) {
             *bytes = *size;
             found = true;
         }
@@ -102,10 +103,10 @@ bool fault_passes_again(const struct fault *fault, size_t *bytes)
     return found;
 }
 
-struct fault *finding_reproducible_fault(const struct finding *finding)
+struct check_failure *finding_reproducible_failure(const struct finding *finding)
 {
-    LIST_EACH (fault, finding->faults)
-        if ((*fault)->reproduced)
-            return *fault;
+    LIST_EACH (failure, finding->failures)
+        if ((*failure)->reproduced)
+            return *failure;
     return NULL;
 }

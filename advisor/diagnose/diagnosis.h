@@ -2,21 +2,21 @@
 #pragma once
 
 #include "base/exit_code.h"
-#include "knowledge/db.h"
-#include "measure/facts.h"
-#include "measure/outcome.h"
+#include "model/facts.h"
+#include "model/outcome.h"
+#include "rules/db.h"
 
 /* One check's part in a finding. */
-struct fault {
+struct check_failure {
     const struct check_info *check;
     struct evidence evidence;
     string_list other_variants; /* that failed for the same reason */
 
     bool reproduced;
     bool intermittent;
-    struct plan_item recipe; /* what brings it back */
-    struct tally steps;      /* of the failing step, since the first sighting */
-    struct tally launches;
+    struct plan_item recipe;    /* what brings it back */
+    struct failure_count steps; /* of the failing step, since the first sighting */
+    struct failure_count launches;
 
     size_t threshold_bytes; /* the smallest size seen to fail; valid when evidence.unit is set */
     LIST(size_t) passing_sizes;
@@ -51,7 +51,7 @@ struct finding {
     bool warning;
     bool cured;
     settings seen_under; /* cures of other faults, without which this one was hidden */
-    LIST(struct fault *) faults;
+    LIST(struct check_failure *) failures;
     LIST(struct attempt) attempts;
     string_list app_links;
 };
@@ -81,7 +81,7 @@ struct diagnosis {
     outcome_list under_cures;    /* the same checks under `cures` */
     fact_list facts_under_cures; /* none until there is a cure */
     finding_list findings;
-    settings standing; /* from an env file that is in force already */
+    settings in_force; /* from an env file that is in force already */
     settings cures;    /* verified in this run */
     struct app_advice advice;
     LIST(struct launch_trial)
@@ -96,14 +96,15 @@ settings diagnosis_settings(struct arena *arena, const struct diagnosis *diagnos
 
 /* Whether it has faults, and each is in a check with this flag. */
 bool finding_is_all(const struct finding *finding, unsigned flag);
-struct fault *finding_fault(const struct finding *finding, const struct check_info *check);
-struct fault *finding_reproducible_fault(const struct finding *finding);
+struct check_failure *finding_failure(const struct finding *finding,
+                                      const struct check_info *check);
+struct check_failure *finding_reproducible_failure(const struct finding *finding);
 bool finding_is_open_failure(const struct finding *finding);
 string_list finding_links(struct arena *arena, const struct finding *finding);
 
 /* The largest size below the threshold that passed. False when none is known. */
-bool fault_passing_bytes(const struct fault *fault, size_t *bytes);
-bool fault_threshold_is_exact(const struct fault *fault);
+bool failure_passing_bytes(const struct check_failure *failure, size_t *bytes);
+bool failure_threshold_is_exact(const struct check_failure *failure);
 
 /* The smallest size above the threshold that passed. False when failure is monotonic. */
-bool fault_passes_again(const struct fault *fault, size_t *bytes);
+bool failure_passes_again(const struct check_failure *failure, size_t *bytes);

@@ -1,41 +1,41 @@
-#include "diagnose/examination.h"
+#include "diagnose/diagnosis_state.h"
 
 #include "base/text.h"
-#include "support/datatypes/type_case.h"
+#include "shared/datatypes/type_case.h"
 
 #include <string.h>
 
-struct situation situation_of(const struct examination *examination, const struct check_info *check,
+struct situation situation_of(const struct diagnosis_state *state, const struct check_info *check,
                               const struct evidence *evidence)
 {
     return (struct situation){.check = check,
                               .evidence = evidence,
-                              .facts = examination->lab->facts,
-                              .environment = examination->lab->environment};
+                              .facts = state->driver->facts,
+                              .environment = state->driver->environment};
 }
 
-static struct finding *add_finding(struct examination *examination, const struct rule *rule,
+static struct finding *add_finding(struct diagnosis_state *state, const struct rule *rule,
                                    bool warning)
 {
-    struct finding *finding = arena_zeroed(examination->arena, 1, sizeof *finding);
+    struct finding *finding = arena_zeroed(state->arena, 1, sizeof *finding);
     *finding = (struct finding){.rule = rule, .first_rule = rule, .warning = warning};
-    LIST_ADD(examination->arena, examination->diagnosis->findings, finding);
+    LIST_ADD(state->arena, state->diagnosis->findings, finding);
     return finding;
 }
 
-static void add_fault(struct arena *arena, struct finding *finding, const struct check_info *check,
-                      const struct evidence *evidence)
+static void add_failure(struct arena *arena, struct finding *finding,
+                        const struct check_info *check, const struct evidence *evidence)
 {
-    struct fault *fault = finding_fault(finding, check);
-    if (fault) {
-        if (evidence->variant && !text_equal(evidence->variant, fault->evidence.variant))
-            strings_add_once(arena, &fault->other_variants, evidence->variant);
+    struct check_failure *failure = finding_failure(finding, check);
+    if (failure) {
+        if (evidence->variant && !text_equal(evidence->variant, failure->evidence.variant))
+            strings_add_once(arena, &failure->other_variants, evidence->variant);
         return;
     }
-    fault = arena_zeroed(arena, 1, sizeof *fault);
-    *fault =
-        (struct fault){.check = check, .evidence = *evidence, .threshold_bytes = evidence->bytes};
-    LIST_ADD(arena, finding->faults, fault);
+    failure = arena_zeroed(arena, 1, sizeof *failure);
+    *failure = (struct check_failure){
+        .check = check, .evidence = *evidence, .threshold_bytes = evidence->bytes};
+    LIST_ADD(arena, finding->failures, failure);
 }
 
 /* "gpu.bcast" for "gpu.bcast.derived". */
@@ -58,58 +58,59 @@ bool failure_is_minor(const struct rule *rule, const struct check_info *check,
            (check_is_uncommon(check) && evidence->symptom != SYMPTOM_WRONG_DATA);
 }
 
-static struct finding *finding_for(struct examination *examination, const struct rule *rule,
+static struct finding *finding_for(struct diagnosis_state *state, const struct rule *rule,
                                    const struct check_info *check, const struct evidence *evidence)
 {
-    const struct demands *demands = examination->demands;
-    bool asked_for = demands->strict || capabilities_cover(demands->selection.capabilities, check);
+    const struct requirements *requirements = state->requirements;
+    bool asked_for =
+        requirements->strict || capabilities_cover(requirements->selection.capabilities, check);
     bool warning = failure_is_minor(rule, check, evidence) && !asked_for;
 
-    LIST_EACH (each, examination->diagnosis->findings) {
+    LIST_EACH (each, state->diagnosis->findings) {
         struct finding *finding = *each;
         if (finding->first_rule == rule && finding->warning == warning && !finding->cured &&
-            (!rule->generic || same_operation(finding->faults.items[0]->check, check)))
+            (!rule->generic || same_operation(finding->failures.items[0]->check, check)))
             return finding;
     }
-    return add_finding(examination, rule, warning);
+    return add_finding(state, rule, warning);
 }
 
-void findings_add_failures(struct examination *examination, const struct outcome *outcome,
+void findings_add_failures(struct diagnosis_state *state, const struct outcome *outcome,
                            settings seen_under)
 {
     LIST_EACH (evidence, outcome->failures) {
-        struct situation situation = situation_of(examination, outcome->check, evidence);
-        const struct rule *rule = rule_for(examination->db, &situation, NULL);
-        struct finding *finding = finding_for(examination, rule, outcome->check, evidence);
-        if (finding->faults.count == 0)
+        struct situation situation = situation_of(state, outcome->check, evidence);
+        const struct rule *rule = rule_for(state->db, &situation, NULL);
+        struct finding *finding = finding_for(state, rule, outcome->check, evidence);
+        if (finding->failures.count == 0)
             finding->seen_under = seen_under;
-        add_fault(examination->arena, finding, outcome->check, evidence);
+        add_failure(state->arena, finding, outcome->check, evidence);
     }
 }
 
-void finding_match_shrunk_case(const struct examination *examination, struct finding *finding)
+void finding_match_shrunk_case(const struct diagnosis_state *state, struct finding *finding)
 {
-    if (finding->faults.count == 0 ||
-        !text_equal(finding->faults.items[0]->check->id, TYPE_CASE_CHECK))
+    if (finding->failures.count == 0 ||
+        !text_equal(finding->failures.items[0]->check->id, TYPE_CASE_CHECK))
         return;
-    const struct fault *fault = finding->faults.items[0];
-    const struct situation situation = situation_of(examination, fault->check, &fault->evidence);
+    const struct check_failure *failure = finding->failures.items[0];
+    const struct situation situation = situation_of(state, failure->check, &failure->evidence);
     /* `first_rule` stays, as later runs of the whole plan meet the unshrunk case again. */
-    if (fault->reproduced)
-        finding->rule = rule_for(examination->db, &situation, NULL);
+    if (failure->reproduced)
+        finding->rule = rule_for(state->db, &situation, NULL);
 }
 
-void findings_add_cured(struct examination *examination, const struct setback *setback,
+void findings_add_cured(struct diagnosis_state *state, const struct hidden_failure *hidden_failure,
                         struct attempt attempt, settings seen_under)
 {
-    struct finding *finding = add_finding(examination, attempt.rule, false);
-    add_fault(examination->arena, finding, setback->check, &setback->evidence);
+    struct finding *finding = add_finding(state, attempt.rule, false);
+    add_failure(state->arena, finding, hidden_failure->check, &hidden_failure->evidence);
     finding->seen_under = seen_under;
     finding->cured = true;
-    LIST_ADD(examination->arena, finding->attempts, attempt);
+    LIST_ADD(state->arena, finding->attempts, attempt);
 }
 
-void findings_add_stall(struct examination *examination, const struct outcome *outcome)
+void findings_add_stall(struct diagnosis_state *state, const struct outcome *outcome)
 {
     static const struct rule stalled_once = {
         .id = "stalled-once",
@@ -119,10 +120,9 @@ void findings_add_stall(struct examination *examination, const struct outcome *o
     };
     if (!outcome->stall || outcome->status != STATUS_PASS)
         return;
-    struct finding *finding =
-        finding_for(examination, &stalled_once, outcome->check, outcome->stall);
-    add_fault(examination->arena, finding, outcome->check, outcome->stall);
-    finding_fault(finding, outcome->check)->intermittent = true;
+    struct finding *finding = finding_for(state, &stalled_once, outcome->check, outcome->stall);
+    add_failure(state->arena, finding, outcome->check, outcome->stall);
+    finding_failure(finding, outcome->check)->intermittent = true;
 }
 
 static const char *link_for(const char *capability)
@@ -133,20 +133,20 @@ static const char *link_for(const char *capability)
     return check->link;
 }
 
-void findings_add_missing_capabilities(struct examination *examination)
+void findings_add_missing_capabilities(struct diagnosis_state *state)
 {
-    struct arena *arena = examination->arena;
+    struct arena *arena = state->arena;
 
-    LIST_EACH (name, examination->demands->required) {
+    LIST_EACH (name, state->requirements->required) {
         const char *why_not = NULL;
         /* A check that failed has a finding of its own. */
-        if (capability_is_shown(examination->diagnosis->under_cures, *name, &why_not) || !why_not)
+        if (capability_is_shown(state->diagnosis->under_cures, *name, &why_not) || !why_not)
             continue;
         struct rule *rule = arena_zeroed(arena, 1, sizeof *rule);
         rule->id = "required-capability-missing";
         rule->summary = arena_format(arena, "%s is required, and could not be shown to work: %s",
                                      *name, why_not);
         LIST_ADD(arena, rule->links, link_for(*name));
-        add_finding(examination, rule, false);
+        add_finding(state, rule, false);
     }
 }

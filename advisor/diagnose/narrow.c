@@ -12,13 +12,13 @@ enum {
     MOST_LAUNCHES = 16,
 };
 
-static bool can_narrow(const struct fault *fault)
+static bool can_narrow(const struct check_failure *failure)
 {
     /* Each such hang takes over a minute to call. */
-    if (fault->evidence.symptom == SYMPTOM_HANG && fault->threshold_bytes > FULL_LARGEST_BYTES)
+    if (failure->evidence.symptom == SYMPTOM_HANG && failure->threshold_bytes > FULL_LARGEST_BYTES)
         return false;
-    return fault->reproduced && !fault->intermittent && fault->evidence.unit > 0 &&
-           !(fault->check->flags & CHECK_CELL) && !fault_threshold_is_exact(fault);
+    return failure->reproduced && !failure->intermittent && failure->evidence.unit > 0 &&
+           !(failure->check->flags & CHECK_CELL) && !failure_threshold_is_exact(failure);
 }
 
 static void add_size(struct plan_item *item, size_t bytes, size_t unit)
@@ -29,66 +29,68 @@ static void add_size(struct plan_item *item, size_t bytes, size_t unit)
         item->sizes[item->size_count++] = bytes;
 }
 
-static void climb(struct lab *lab, struct fault *fault, struct plan_item item, settings under,
-                  bool keep_going)
+static void try_sizes(struct probe_driver *driver, struct check_failure *failure,
+                      struct plan_item item, settings under, bool keep_going)
 {
-    item.check = fault->check;
-    item.variant = fault->evidence.variant;
+    item.check = failure->check;
+    item.variant = failure->evidence.variant;
     struct experiment experiment = {
         .purpose = "narrowing",
         .plan = {.items = &item, .count = 1},
         .settings = under,
         .keep_going = keep_going,
     };
-    fault_observe(lab, fault, experiment, NULL);
+    failure_observe(driver, failure, experiment, NULL);
 }
 
-void fault_bracket(struct lab *lab, struct fault *fault, settings under)
+void failure_bracket(struct probe_driver *driver, struct check_failure *failure, settings under)
 {
-    const size_t unit = fault->evidence.unit;
-    const size_t failing = fault->threshold_bytes;
+    const size_t unit = failure->evidence.unit;
+    const size_t failing = failure->threshold_bytes;
     struct plan_item item = {0};
 
-    fault_shrink(lab, fault, under);
-    if (!can_narrow(fault))
+    failure_shrink(driver, failure, under);
+    if (!can_narrow(failure))
         return;
     add_size(&item, 0, unit);
     for (size_t bytes = unit; bytes < failing; bytes += bytes / 2 + 1)
         add_size(&item, bytes, unit);
     add_size(&item, failing, unit);
     /* Sizes above it show whether failure is monotonic. */
-    for (size_t quarters = 5; quarters <= 8 && failing <= level_largest_bytes(lab->level) / 2;
+    for (size_t quarters = 5; quarters <= 8 && failing <= level_largest_bytes(driver->level) / 2;
          quarters++)
         add_size(&item, failing * quarters / 4, unit);
-    climb(lab, fault, item, under, true);
+    try_sizes(driver, failure, item, under, true);
 }
 
 /* Downwards, so that a crash costs none of the sizes above it. A hang would cost too much time. */
-static void look_above(struct lab *lab, struct fault *fault, settings under)
+static void look_above(struct probe_driver *driver, struct check_failure *failure, settings under)
 {
     struct plan_item item = {0};
     size_t passing = 0;
 
-    if (!fault->reproduced || fault->intermittent || fault->evidence.symptom == SYMPTOM_HANG ||
-        fault->threshold_bytes <= fault->evidence.unit || (fault->check->flags & CHECK_CELL) ||
-        fault_passes_again(fault, &passing))
+    if (!failure->reproduced || failure->intermittent ||
+        failure->evidence.symptom == SYMPTOM_HANG ||
+        failure->threshold_bytes <= failure->evidence.unit ||
+        (failure->check->flags & CHECK_CELL) || failure_passes_again(failure, &passing))
         return;
-    for (size_t bytes = QUICK_LARGEST_BYTES; bytes > 2 * fault->threshold_bytes; bytes /= 3)
+    for (size_t bytes = QUICK_LARGEST_BYTES; bytes > 2 * failure->threshold_bytes; bytes /= 3)
         item.sizes[item.size_count++] = bytes;
-    item.sizes[item.size_count++] = fault->threshold_bytes;
+    item.sizes[item.size_count++] = failure->threshold_bytes;
     if (item.size_count > 1)
-        climb(lab, fault, item, under, true);
+        try_sizes(driver, failure, item, under, true);
 }
 
-void fault_pinpoint(struct lab *lab, struct fault *fault, settings under)
+void failure_pinpoint(struct probe_driver *driver, struct check_failure *failure, settings under)
 {
     size_t passing = 0;
 
-    for (int i = 0; i < MOST_LAUNCHES && can_narrow(fault) && fault_passing_bytes(fault, &passing);
+    for (int i = 0;
+         i < MOST_LAUNCHES && can_narrow(failure) && failure_passing_bytes(failure, &passing);
          i++) {
-        const size_t unit = fault->evidence.unit;
-        const size_t span = fault->threshold_bytes - passing;
-        size_t count = LAUNCH_BUDGET_BYTES / fault->threshold_bytes;
+        const size_t unit = failure->evidence.unit;
+        const size_t span = failure->threshold_bytes - passing;
+        size_t count = LAUNCH_BUDGET_BYTES / failure->threshold_bytes;
         struct plan_item item = {0};
 
         count = count < FEWEST_SIZES      ? FEWEST_SIZES
@@ -96,7 +98,7 @@ void fault_pinpoint(struct lab *lab, struct fault *fault, settings under)
                                           : count;
         for (size_t k = 1; k <= count; k++)
             add_size(&item, passing + span * k / count, unit);
-        climb(lab, fault, item, under, false);
+        try_sizes(driver, failure, item, under, false);
     }
-    look_above(lab, fault, under);
+    look_above(driver, failure, under);
 }

@@ -6,16 +6,17 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "diagnose/odds.h"
-#include "support/datatypes/generator.h"
-#include "support/datatypes/transfer.h"
+#include "diagnose/retry_counts.h"
+#include "shared/datatypes/generator.h"
+#include "shared/datatypes/transfer.h"
 
 enum {
     MOST_LAUNCHES = 24,
     REPEATS = 20, /* of a case that may fail only now and then */
 };
 
-static const struct outcome *launch(struct lab *lab, struct plan_item item, settings under)
+static const struct outcome *launch(struct probe_driver *driver, struct plan_item item,
+                                    settings under)
 {
     const struct experiment experiment = {
         .purpose = "shrinking",
@@ -24,7 +25,7 @@ static const struct outcome *launch(struct lab *lab, struct plan_item item, sett
         .trace = true,
         .expects_hang = true,
     };
-    return outcome_of(lab_run(lab, &experiment).outcomes, item.check);
+    return outcome_of(experiment_run(driver, &experiment).outcomes, item.check);
 }
 
 static const char *last_failing_case(const struct outcome *outcome)
@@ -36,13 +37,15 @@ static const char *last_failing_case(const struct outcome *outcome)
 }
 
 /* Returns whether it came to an end: nothing smaller than `*name` fails. */
-static bool search(struct lab *lab, const struct fault *fault, settings under, const char **name)
+static bool search(struct probe_driver *driver, const struct check_failure *failure, settings under,
+                   const char **name)
 {
-    struct plan_item item = {.check = fault->check, .repeat = fault->intermittent ? REPEATS : 1};
+    struct plan_item item = {.check = failure->check,
+                             .repeat = failure->intermittent ? REPEATS : 1};
 
     for (int i = 0; i < MOST_LAUNCHES && !interrupt_is_pending(); i++) {
-        item.variant = arena_format(lab->arena, TYPE_CASE_SHRINK "%s", *name);
-        const struct outcome *outcome = launch(lab, item, under);
+        item.variant = arena_format(driver->arena, TYPE_CASE_SHRINK "%s", *name);
+        const struct outcome *outcome = launch(driver, item, under);
         const char *smaller = last_failing_case(outcome);
         if (!smaller)
             return outcome->status == STATUS_PASS;
@@ -54,18 +57,19 @@ static bool search(struct lab *lab, const struct fault *fault, settings under, c
 }
 
 /* Earlier failures may have spoilt the process that shrank it, so it must fail in a fresh one. */
-static bool adopt(struct lab *lab, struct fault *fault, settings under, const char *name)
+static bool adopt(struct probe_driver *driver, struct check_failure *failure, settings under,
+                  const char *name)
 {
-    const struct plan_item item = {.check = fault->check, .variant = name, .repeat = REPEATS};
-    const struct outcome *outcome = launch(lab, item, under);
+    const struct plan_item item = {.check = failure->check, .variant = name, .repeat = REPEATS};
+    const struct outcome *outcome = launch(driver, item, under);
 
     if (!text_equal(last_failing_case(outcome), name))
         return false;
-    fault->evidence = outcome->failures.items[0];
-    fault->intermittent |= outcome->passed.count > 0;
-    fault->steps = (struct tally){.tries = outcome->passed.count + 1, .failures = 1};
-    fault->recipe = item;
-    fault->recipe.repeat = odds_clean_steps(fault->steps);
+    failure->evidence = outcome->failures.items[0];
+    failure->intermittent |= outcome->passed.count > 0;
+    failure->steps = (struct failure_count){.tries = outcome->passed.count + 1, .failures = 1};
+    failure->recipe = item;
+    failure->recipe.repeat = retry_count_steps(failure->steps);
     return true;
 }
 
@@ -73,31 +77,31 @@ static void spell_out(struct arena *arena, struct evidence *evidence, const char
 {
     struct type_case type_case;
     struct transfer transfer = {0};
-    struct draft draft;
+    struct text_builder builder;
 
     if (type_case_parse(evidence->variant, &type_case) && transfer_plan(&type_case, &transfer)) {
-        draft_open(&draft);
-        fprintf(draft.out, "%s. %s: ", evidence->detail, label);
-        transfer_describe(&type_case, &transfer, draft.out);
-        evidence->detail = draft_close(arena, &draft);
+        text_builder_open(&builder);
+        fprintf(builder.out, "%s. %s: ", evidence->detail, label);
+        transfer_describe(&type_case, &transfer, builder.out);
+        evidence->detail = text_builder_close(arena, &builder);
     }
     transfer_free(&transfer);
 }
 
-void fault_shrink(struct lab *lab, struct fault *fault, settings under)
+void failure_shrink(struct probe_driver *driver, struct check_failure *failure, settings under)
 {
-    const char *name = fault->evidence.variant;
+    const char *name = failure->evidence.variant;
     const char *label = "Not shrunk";
 
-    if (!name || !text_equal(fault->check->id, TYPE_CASE_CHECK))
+    if (!name || !text_equal(failure->check->id, TYPE_CASE_CHECK))
         return;
-    if (fault->reproduced) {
-        const bool smallest = search(lab, fault, under, &name);
-        if (adopt(lab, fault, under, name))
+    if (failure->reproduced) {
+        const bool smallest = search(driver, failure, under, &name);
+        if (adopt(driver, failure, under, name))
             label = smallest ? "Smallest case" : "Smallest case so far";
     }
     /* Shrinking keeps clear of known defects, so smaller cases of one may well fail. */
-    if (known_defect_index(fault->evidence.variant) >= 0)
+    if (known_defect_index(failure->evidence.variant) >= 0)
         label = "Case";
-    spell_out(lab->arena, &fault->evidence, label);
+    spell_out(driver->arena, &failure->evidence, label);
 }

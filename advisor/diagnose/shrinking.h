@@ -1,6 +1,6 @@
 #pragma once
 
-#include "diagnose/examination.h"
+#include "diagnose/diagnosis_state.h"
 
 /* For a generated datatype: puts the smallest case that still fails in the place of the first. */
-void fault_shrink(struct lab *lab, struct fault *fault, settings under);
+void failure_shrink(struct probe_driver *driver, struct check_failure *failure, settings under);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "knowledge/db.h"
+#include "rules/db.h"
 
 /* A search may look this far before and behind the text that it was given. */
 enum {

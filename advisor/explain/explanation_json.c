@@ -1,7 +1,7 @@
 /* The --json form. Keys are a public contract: add to them, and never rename one. */
 #include "explain/explain.h"
 
-#include "knowledge/describe.h"
+#include "rules/describe.h"
 
 enum {
     EXPLANATION_SCHEMA = 1,
@@ -13,16 +13,16 @@ enum {
 static void add_ranks(struct arena *arena, cJSON *entry, const char *key,
                       const struct number_set *ranks)
 {
-    struct draft draft;
+    struct text_builder builder;
     size_t rank = number_set_next(ranks, 0);
 
-    draft_open(&draft);
-    fputc('[', draft.out);
+    text_builder_open(&builder);
+    fputc('[', builder.out);
     for (size_t i = 0; rank != SIZE_MAX && i < MOST_LISTED_RANKS;
          i++, rank = number_set_next(ranks, rank + 1))
-        fprintf(draft.out, "%s%zu", i ? ", " : "", rank);
-    fputc(']', draft.out);
-    cJSON_AddRawToObject(entry, key, draft_close(arena, &draft));
+        fprintf(builder.out, "%s%zu", i ? ", " : "", rank);
+    fputc(']', builder.out);
+    cJSON_AddRawToObject(entry, key, text_builder_close(arena, &builder));
 }
 
 static void add_crowd(struct arena *arena, cJSON *entry, const struct rule_tally *tally,

@@ -1,7 +1,7 @@
 /* Who printed a line, by the prefixes of launchers, libraries and frameworks. */
 #pragma once
 
-#include "knowledge/regex.h"
+#include "rules/regex.h"
 
 struct log_origin {
     long rank;        /* -1 when the line does not say */

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "explain/stored_result.h"
-#include "knowledge/match.h"
+#include "rules/match.h"
 
 #include <stdlib.h>
 
@@ -78,9 +78,10 @@ static struct suspect *weigh(struct arena *arena, const struct rule_tally *tally
     if (suspect->quotes.items)
         qsort(suspect->quotes.items, suspect->quotes.count, sizeof(struct log_quote), by_position);
 
-    const struct stack_opinion opinion = stored_result_opinion(arena, stored_result, tally->rule);
-    suspect->score = suspect->log_score + opinion.score;
-    LIST_EACH (reason, opinion.reasons)
+    const struct stored_evidence evidence =
+        stored_result_evidence(arena, stored_result, tally->rule);
+    suspect->score = suspect->log_score + evidence.score;
+    LIST_EACH (reason, evidence.reasons)
         LIST_ADD(arena, suspect->reasons, *reason);
     return suspect;
 }
@@ -195,8 +196,8 @@ static bool is_level_with(const struct suspect *a, const struct suspect *b)
     return (is_rival(a, b) || is_rival(b, a)) && abs(a->score - b->score) < CLEAR_LEAD;
 }
 
-static void place_with_rivals(struct arena *arena, struct suspect *next, suspect_list tier,
-                              suspect_list *ranked)
+static void location_with_rivals(struct arena *arena, struct suspect *next, suspect_list tier,
+                                 suspect_list *ranked)
 {
     const size_t start = ranked->count;
 
@@ -222,14 +223,14 @@ static void place_with_rivals(struct arena *arena, struct suspect *next, suspect
     }
 }
 
-static void place_tier(struct arena *arena, suspect_list tier, suspect_list *ranked)
+static void location_tier(struct arena *arena, suspect_list tier, suspect_list *ranked)
 {
     drop_beaten_rivals(arena, tier);
     for (struct suspect *next; (next = pick_next(tier));)
-        place_with_rivals(arena, next, tier, ranked);
+        location_with_rivals(arena, next, tier, ranked);
 }
 
-static void place_echoes(struct arena *arena, suspect_list echoes, suspect_list *ranked)
+static void location_echoes(struct arena *arena, suspect_list echoes, suspect_list *ranked)
 {
     const size_t causes = ranked->count;
     for (struct suspect *echo; (echo = pick_next(echoes));) {
@@ -250,7 +251,7 @@ static void promote_echoes(struct arena *arena, suspect_list echoes, suspect_lis
     LIST_EACH (echo, echoes)
         if (is_named(*echo) && !follows_a_cause(*echo, all))
             LIST_ADD(arena, named, *echo);
-    place_tier(arena, named, ranked);
+    location_tier(arena, named, ranked);
 }
 
 suspect_list rank_suspects(struct arena *arena, const struct log_tally *tally,
@@ -275,12 +276,12 @@ suspect_list rank_suspects(struct arena *arena, const struct log_tally *tally,
         else if (is_named(suspect))
             LIST_ADD(arena, causes, suspect);
     }
-    place_tier(arena, causes, &ranked);
+    location_tier(arena, causes, &ranked);
     if (ranked.count == 0)
         promote_echoes(arena, echoes, all, &ranked);
     if (ranked.count > 0)
-        place_echoes(arena, echoes, &ranked);
-    place_tier(arena, warnings, &ranked);
+        location_echoes(arena, echoes, &ranked);
+    location_tier(arena, warnings, &ranked);
     return ranked;
 }
 

@@ -1,6 +1,6 @@
 #include "explain/reader.h"
 
-#include "explain/scrub.h"
+#include "explain/log_filter.h"
 
 #include <string.h>
 
@@ -17,7 +17,7 @@ enum {
 struct log_reader {
     struct log_tally *tally;
     struct anchor_index *index;
-    enum scrub_state scrub_state;
+    enum log_filter_state log_filter_state;
     char *filled;
     const char *searched;
     const char *counted; /* `position.line` is the number of the line here */
@@ -39,10 +39,10 @@ void reader_open(struct log_reader *reader, const char *file)
 {
     memset(reader->window, '\n', MARGIN);
     reader->searched = reader->counted = reader->taken = reader->filled = reader->window + MARGIN;
-    reader->scrub_state = SCRUB_TEXT;
+    reader->log_filter_state = FILTER_TEXT;
     reader->position.file = file;
     reader->position.line = 1;
-    reader->tally->sequel_count = 0;
+    reader->tally->continuation_count = 0;
 }
 
 static void count_lines_to(struct log_reader *reader, const char *place)
@@ -144,11 +144,11 @@ static void search_to(struct log_reader *reader, const char *limit)
 
     while (search.place < limit) {
         search.end = limit;
-        if (reader->tally->sequel_count > 0) {
+        if (reader->tally->continuation_count > 0) {
             if (search.place >= reader->taken &&
                 (search.place[-1] == '\n' || search.place[-1] == '\r')) {
                 const struct log_line line = line_at(reader, search.place);
-                tally_sequels(reader->tally, &line);
+                tally_continuations(reader->tally, &line);
             }
             const char *next_line = line_end(search.place, LINE_REACH) + 1;
             search.end = next_line < limit ? next_line : limit;
@@ -177,7 +177,7 @@ void reader_feed(struct log_reader *reader, const char *bytes, size_t count)
     while (count > 0) {
         const size_t room = (size_t)(reader->window + WINDOW_BYTES - reader->filled) - 1;
         const size_t taken = count < room ? count : room;
-        reader->filled += scrub(&reader->scrub_state, bytes, taken, reader->filled);
+        reader->filled += log_filter(&reader->log_filter_state, bytes, taken, reader->filled);
         bytes += taken;
         count -= taken;
         if (reader->window + WINDOW_BYTES - reader->filled < MARGIN)

@@ -1,7 +1,7 @@
 #include "explain/rule_page.h"
 
 #include "base/text.h"
-#include "knowledge/describe.h"
+#include "rules/describe.h"
 
 static void print_remedy(const struct page *page, const struct remedy *remedy)
 {

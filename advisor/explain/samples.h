@@ -1,7 +1,7 @@
 /* Holds a rule's signatures against their samples and near misses. */
 #pragma once
 
-#include "knowledge/db.h"
+#include "rules/db.h"
 
 /* NULL when `log` names the fault first, and by this signature; else what it gives instead. */
 const char *sample_problem(struct arena *arena, const struct db *db, const struct rule *rule,

@@ -1,7 +1,7 @@
 #include "explain/stored_result.h"
 
 #include "base/text.h"
-#include "knowledge/match.h"
+#include "rules/match.h"
 
 #include <unistd.h>
 
@@ -52,26 +52,27 @@ static bool all_that_ran_passed(const cJSON *result, string_list globs)
     return passed;
 }
 
-static void add(struct arena *arena, struct stack_opinion *opinion, int score, const char *reason)
+static void add(struct arena *arena, struct stored_evidence *evidence, int score,
+                const char *reason)
 {
-    opinion->score += score;
-    LIST_ADD(arena, opinion->reasons,
+    evidence->score += score;
+    LIST_ADD(arena, evidence->reasons,
              arena_format(arena, "%sstored result: %s", score < 0 ? "against it, " : "", reason));
 }
 
-struct stack_opinion stored_result_opinion(struct arena *arena, const cJSON *result,
-                                           const struct rule *rule)
+struct stored_evidence stored_result_evidence(struct arena *arena, const cJSON *result,
+                                              const struct rule *rule)
 {
     const fact_list facts = facts_of(arena, result);
-    struct stack_opinion opinion = {0};
+    struct stored_evidence evidence = {0};
 
     if (has_fault(result, rule->id))
-        add(arena, &opinion, SAME_FAULT_SCORE, "check found this very fault");
+        add(arena, &evidence, SAME_FAULT_SCORE, "check found this very fault");
     else if (all_that_ran_passed(result, rule->confirm.checks))
-        add(arena, &opinion, CHECKS_PASSED_SCORE, "the checks for it passed");
+        add(arena, &evidence, CHECKS_PASSED_SCORE, "the checks for it passed");
     LIST_EACH (clue, rule->log.clues)
         if (facts.count > 0 && clue->facts.count > 0 &&
             fact_tests_hold(clue->facts, facts, environ))
-            add(arena, &opinion, clue->score, clue->text);
-    return opinion;
+            add(arena, &evidence, clue->score, clue->text);
+    return evidence;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "base/json.h"
-#include "knowledge/db.h"
+#include "rules/db.h"
 
-struct stack_opinion {
+struct stored_evidence {
     int score;
     string_list reasons;
 };
 
 /* `result` may be NULL, or lack any part. */
-struct stack_opinion stored_result_opinion(struct arena *arena, const cJSON *result,
-                                           const struct rule *rule);
+struct stored_evidence stored_result_evidence(struct arena *arena, const cJSON *result,
+                                              const struct rule *rule);

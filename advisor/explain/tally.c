@@ -25,7 +25,7 @@ struct log_tally *tally_new(struct arena *arena, const struct db *db)
     }
     tally->matched = arena_zeroed(arena, db->rules.count, sizeof *tally->matched);
     tally->new_signatures = arena_zeroed(arena, signatures, sizeof *tally->new_signatures);
-    tally->sequels = arena_zeroed(arena, db->rules.count, sizeof *tally->sequels);
+    tally->continuations = arena_zeroed(arena, db->rules.count, sizeof *tally->continuations);
     return tally;
 }
 
@@ -84,11 +84,11 @@ static void add_captures(struct log_tally *tally, struct rule_tally *entry,
 static void await_sequel(struct log_tally *tally, struct rule_tally *entry, struct regex *regex)
 {
     size_t i = 0;
-    while (i < tally->sequel_count && tally->sequels[i].tally != entry)
+    while (i < tally->continuation_count && tally->continuations[i].tally != entry)
         i++;
-    tally->sequel_count += i == tally->sequel_count;
-    tally->sequels[i] =
-        (struct sequel){.tally = entry, .regex = regex, .label = tally->origin.label};
+    tally->continuation_count += i == tally->continuation_count;
+    tally->continuations[i] =
+        (struct continuation){.tally = entry, .regex = regex, .label = tally->origin.label};
 }
 
 static void count_line(struct log_tally *tally, struct rule_tally *entry,
@@ -173,32 +173,32 @@ void tally_end_line(struct log_tally *tally)
 }
 
 /* Returns whether the message may go on. Other ranks' lines can come in between. */
-static bool continue_sequel(struct log_tally *tally, struct sequel *sequel,
+static bool continue_sequel(struct log_tally *tally, struct continuation *continuation,
                             const struct log_line *line)
 {
     struct span text = line->text;
     struct captures captures;
 
-    if (sequel->label >= 0) {
+    if (continuation->label >= 0) {
         const struct log_origin origin = origin_of(text);
-        if (origin.label_end && origin.label != sequel->label)
-            return ++sequel->interruptions < MOST_INTERRUPTIONS;
+        if (origin.label_end && origin.label != continuation->label)
+            return ++continuation->interruptions < MOST_INTERRUPTIONS;
         text.start =
             origin.label_end && origin.label_end <= text.end ? origin.label_end : text.start;
     }
-    if (!regex_matches(sequel->regex, text, &captures))
+    if (!regex_matches(continuation->regex, text, &captures))
         return false;
-    add_captures(tally, sequel->tally, &captures);
-    if (sequel->tally->following.count < MOST_FOLLOWING_QUOTES)
-        LIST_ADD(tally->arena, sequel->tally->following, quote_of(tally, line, text.start));
+    add_captures(tally, continuation->tally, &captures);
+    if (continuation->tally->following.count < MOST_FOLLOWING_QUOTES)
+        LIST_ADD(tally->arena, continuation->tally->following, quote_of(tally, line, text.start));
     return true;
 }
 
-void tally_sequels(struct log_tally *tally, const struct log_line *line)
+void tally_continuations(struct log_tally *tally, const struct log_line *line)
 {
     size_t kept = 0;
-    for (size_t i = 0; i < tally->sequel_count; i++)
-        if (continue_sequel(tally, &tally->sequels[i], line))
-            tally->sequels[kept++] = tally->sequels[i];
-    tally->sequel_count = kept;
+    for (size_t i = 0; i < tally->continuation_count; i++)
+        if (continue_sequel(tally, &tally->continuations[i], line))
+            tally->continuations[kept++] = tally->continuations[i];
+    tally->continuation_count = kept;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "explain/anchors.h"
-#include "explain/crowd.h"
 #include "explain/origin.h"
+#include "explain/rank_set.h"
 
 struct log_position {
     const char *file;
@@ -45,7 +45,7 @@ struct rule_tally {
 };
 
 /* A signature whose message goes on over the next lines. */
-struct sequel {
+struct continuation {
     struct rule_tally *tally;
     struct regex *regex;
     long label; /* the rank that the launcher puts before these lines, or -1 */
@@ -64,8 +64,8 @@ struct log_tally {
     size_t new_count;
     struct log_origin origin;
 
-    struct sequel *sequels; /* at most one for each rule */
-    size_t sequel_count;
+    struct continuation *continuations; /* at most one for each rule */
+    size_t continuation_count;
 };
 
 struct log_tally *tally_new(struct arena *arena, const struct db *db);
@@ -76,4 +76,4 @@ void tally_anchor(struct log_tally *tally, const struct log_line *line, struct a
 void tally_end_line(struct log_tally *tally);
 
 /* While there are sequels, each line must come here, before its anchors do. */
-void tally_sequels(struct log_tally *tally, const struct log_line *line);
+void tally_continuations(struct log_tally *tally, const struct log_line *line);

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "measure/capability.h"
+#include "model/capability.h"
 
 #include <math.h>
 
@@ -39,14 +39,14 @@ static const char *cell_text(struct arena *arena, outcome_list outcomes, const c
 static void print_row(const struct page *page, outcome_list outcomes, string_list memories,
                       const char *operation, const char *distance)
 {
-    struct draft row;
-    draft_open(&row);
+    struct text_builder row;
+    text_builder_open(&row);
     fprintf(row.out, "%-20s", operation ? operation : "");
     LIST_EACH (memory, memories)
         fprintf(row.out, "%-*s", memory + 1 < memories.items + memories.count ? 12 : 0,
                 operation ? cell_text(page->arena, outcomes, operation, *memory, distance)
                           : *memory);
-    page_verbatim(page, NULL, draft_close(page->arena, &row));
+    page_verbatim(page, NULL, text_builder_close(page->arena, &row));
 }
 
 static void print_table(const struct page *page, outcome_list outcomes, const char *distance,
@@ -164,8 +164,8 @@ static void add_cell(const struct report *report, cJSON *entry, const struct out
     cJSON_AddStringToObject(entry, "distance", cell.distance);
     cJSON_AddStringToObject(entry, "status", view.status);
     json_add_text_if_any(entry, "reason", view.reason);
-    if (view.fault)
-        cJSON_AddStringToObject(entry, "symptom", symptom_name(view.fault->evidence.symptom));
+    if (view.failure)
+        cJSON_AddStringToObject(entry, "symptom", symptom_name(view.failure->evidence.symptom));
     if (report->diagnosis->cures.count > 0)
         cJSON_AddStringToObject(entry, "with_cure",
                                 cured->status == STATUS_PASS   ? "pass"
@@ -198,7 +198,7 @@ void gpu_report_add_json(const struct report *report, cJSON *root)
     const struct outcome *timed = timed_outcome(report);
     cJSON *table = cJSON_AddArrayToObject(root, "gpu_table");
 
-    if (facts_get(report->lab->facts, FACT_GPU_NAME))
+    if (facts_get(report->driver->facts, FACT_GPU_NAME))
         LIST_EACH (outcome, report->diagnosis->outcomes)
             if (outcome->check->flags & CHECK_CELL)
                 add_cell(report, json_append_object(table), outcome);

@@ -2,8 +2,8 @@
 #include "report/report.h"
 
 #include "base/files.h"
-#include "measure/stall.h"
-#include "measure/world.h"
+#include "judge/stall.h"
+#include "judge/world.h"
 #include "report/relevant_variables.h"
 
 #include <math.h>
@@ -29,49 +29,49 @@ static void add_placement(cJSON *array, const struct process *process)
 }
 
 /* What it takes to run the same again. */
-static void add_circumstances(struct arena *arena, cJSON *stack, const struct lab *lab)
+static void add_circumstances(struct arena *arena, cJSON *stack, const struct probe_driver *driver)
 {
     struct utsname system;
 
-    json_add_text_or_null(stack, "mpicc", lab->mpicc.path);
-    if (lab->mpicc.compiler && !program_find(arena, lab->mpicc.compiler)) {
+    json_add_text_or_null(stack, "mpicc", driver->mpicc.path);
+    if (driver->mpicc.compiler && !program_find(arena, driver->mpicc.compiler)) {
         cJSON_AddTrueToObject(stack, "mpicc_lacks_compiler");
-        json_add_strings(stack, "mpicc_library_folders", lab->mpicc.library_folders);
+        json_add_strings(stack, "mpicc_library_folders", driver->mpicc.library_folders);
     }
     if (uname(&system) == 0)
         cJSON_AddStringToObject(
             stack, "kernel",
             arena_format(arena, "%s %s %s", system.sysname, system.release, system.machine));
-    cJSON_AddNumberToObject(stack, "timeout_seconds", lab->timeout);
+    cJSON_AddNumberToObject(stack, "timeout_seconds", driver->timeout);
     cJSON_AddItemToObject(stack, "environment",
-                          env_to_json(relevant_variables(arena, lab->environment)));
+                          env_to_json(relevant_variables(arena, driver->environment)));
 }
 
 static void add_stack(const struct report *report, cJSON *stack)
 {
-    const struct lab *lab = report->lab;
+    const struct probe_driver *driver = report->driver;
 
     json_add_text_or_null(stack, "mpi", view_mpi(report));
-    json_add_text_or_null(stack, "ucx", facts_get(lab->facts, FACT_UCX_VERSION));
-    json_add_text_or_null(stack, "cuda", facts_get(lab->facts, FACT_CUDA_DRIVER));
-    json_add_text_or_null(stack, "nccl", facts_get(lab->facts, FACT_NCCL_VERSION));
-    json_add_strings(stack, "hosts", world_hosts(report->arena, lab->ranks));
-    json_add_size(stack, "ranks", lab->ranks.count);
-    json_add_strings(stack, "launcher", lab->launcher.words);
+    json_add_text_or_null(stack, "ucx", facts_get(driver->facts, FACT_UCX_VERSION));
+    json_add_text_or_null(stack, "cuda", facts_get(driver->facts, FACT_CUDA_DRIVER));
+    json_add_text_or_null(stack, "nccl", facts_get(driver->facts, FACT_NCCL_VERSION));
+    json_add_strings(stack, "hosts", world_hosts(report->arena, driver->ranks));
+    json_add_size(stack, "ranks", driver->ranks.count);
+    json_add_strings(stack, "launcher", driver->launcher.words);
     json_add_text_or_null(stack, "transport", view_transport(report));
-    add_circumstances(report->arena, stack, lab);
+    add_circumstances(report->arena, stack, driver);
 
     cJSON *gpu_aware = cJSON_AddObjectToObject(stack, "gpu_aware");
-    json_add_text_or_null(gpu_aware, "claimed", facts_get(lab->facts, FACT_MPI_CUDA_QUERY));
-    json_add_text_or_null(gpu_aware, "built", facts_get(lab->facts, FACT_MPI_CUDA_BUILD));
-    json_add_text_or_null(gpu_aware, "ucx", facts_get(lab->facts, FACT_UCX_CUDA_DOMAIN));
+    json_add_text_or_null(gpu_aware, "claimed", facts_get(driver->facts, FACT_MPI_CUDA_QUERY));
+    json_add_text_or_null(gpu_aware, "built", facts_get(driver->facts, FACT_MPI_CUDA_BUILD));
+    json_add_text_or_null(gpu_aware, "ucx", facts_get(driver->facts, FACT_UCX_CUDA_DOMAIN));
     cJSON_AddStringToObject(gpu_aware, "measured", view_gpu_aware(report));
 
     cJSON *facts = cJSON_AddObjectToObject(stack, "facts");
-    LIST_EACH (fact, lab->facts)
+    LIST_EACH (fact, driver->facts)
         cJSON_AddStringToObject(facts, fact->name, fact->value);
     cJSON *placement = cJSON_AddArrayToObject(stack, "placement");
-    const process_list ranks = world_by_rank(report->arena, lab->ranks);
+    const process_list ranks = world_by_rank(report->arena, driver->ranks);
     LIST_EACH (process, ranks)
         add_placement(placement, *process);
 }
@@ -83,29 +83,29 @@ static void add_ranks(cJSON *entry, const char *key, rank_list ranks)
         cJSON_AddItemToArray(array, cJSON_CreateNumber(*rank));
 }
 
-static void add_fault(cJSON *entry, const struct fault *fault)
+static void add_failure(cJSON *entry, const struct check_failure *failure)
 {
-    const struct evidence *evidence = &fault->evidence;
+    const struct evidence *evidence = &failure->evidence;
     size_t bytes = 0;
 
     cJSON_AddStringToObject(entry, "symptom", symptom_name(evidence->symptom));
     json_add_text_if_any(entry, "variant", evidence->variant);
-    if (fault->other_variants.count > 0)
-        json_add_strings(entry, "other_variants", fault->other_variants);
+    if (failure->other_variants.count > 0)
+        json_add_strings(entry, "other_variants", failure->other_variants);
     json_add_text_if_any(entry, "detail", evidence->detail);
     if (evidence->unit > 0) {
-        json_add_size(entry, "threshold_bytes", fault->threshold_bytes);
-        cJSON_AddBoolToObject(entry, "threshold_exact", fault_threshold_is_exact(fault));
+        json_add_size(entry, "threshold_bytes", failure->threshold_bytes);
+        cJSON_AddBoolToObject(entry, "threshold_exact", failure_threshold_is_exact(failure));
     }
-    if (fault_passing_bytes(fault, &bytes))
+    if (failure_passing_bytes(failure, &bytes))
         json_add_size(entry, "passing_bytes", bytes);
-    if (fault_passes_again(fault, &bytes))
+    if (failure_passes_again(failure, &bytes))
         json_add_size(entry, "passes_again_bytes", bytes);
-    cJSON_AddBoolToObject(entry, "intermittent", fault->intermittent);
-    if (fault->launches.tries > 0) {
+    cJSON_AddBoolToObject(entry, "intermittent", failure->intermittent);
+    if (failure->launches.tries > 0) {
         cJSON *launches = cJSON_AddObjectToObject(entry, "launches");
-        json_add_size(launches, "failed", fault->launches.failures);
-        json_add_size(launches, "tried", fault->launches.tries);
+        json_add_size(launches, "failed", failure->launches.failures);
+        json_add_size(launches, "tried", failure->launches.tries);
     }
     if (evidence->symptom == SYMPTOM_HANG) {
         cJSON_AddStringToObject(entry, "phase", phase_name(evidence->phase));
@@ -123,8 +123,8 @@ static void add_check(cJSON *entry, const struct check_view *view)
     cJSON_AddStringToObject(entry, "id", view->check->id);
     cJSON_AddStringToObject(entry, "status", view->status);
     json_add_text_if_any(entry, "reason", view->reason);
-    if (view->fault)
-        add_fault(entry, view->fault);
+    if (view->failure)
+        add_failure(entry, view->failure);
     if (!view->coverage)
         return;
     cJSON *coverage = cJSON_AddObjectToObject(entry, "coverage");
@@ -158,13 +158,13 @@ static void add_attempt(struct arena *arena, cJSON *entry, const struct attempt 
 
 /* `checks` has one fault for each check, and none for a cell or for what a cure brought to light.
  */
-static void add_case(cJSON *entry, const struct fault *fault)
+static void add_case(cJSON *entry, const struct check_failure *failure)
 {
-    cJSON_AddStringToObject(entry, "id", fault->check->id);
-    add_fault(entry, fault);
-    cJSON_AddBoolToObject(entry, "reproduced", fault->reproduced);
-    if (fault->reproduced && fault->evidence.unit > 0 && fault->recipe.size_count > 0)
-        json_add_size(entry, "reproduced_bytes", fault->recipe.sizes[0]);
+    cJSON_AddStringToObject(entry, "id", failure->check->id);
+    add_failure(entry, failure);
+    cJSON_AddBoolToObject(entry, "reproduced", failure->reproduced);
+    if (failure->reproduced && failure->evidence.unit > 0 && failure->recipe.size_count > 0)
+        json_add_size(entry, "reproduced_bytes", failure->recipe.sizes[0]);
 }
 
 static void add_finding(struct arena *arena, cJSON *entry, const struct finding *finding)
@@ -175,11 +175,11 @@ static void add_finding(struct arena *arena, cJSON *entry, const struct finding 
     json_add_text_or_null(entry, "layer", finding->rule->layer);
     cJSON_AddBoolToObject(entry, "cured", finding->cured);
     cJSON *checks = cJSON_AddArrayToObject(entry, "checks");
-    LIST_EACH (fault, finding->faults)
-        cJSON_AddItemToArray(checks, cJSON_CreateString((*fault)->check->id));
+    LIST_EACH (failure, finding->failures)
+        cJSON_AddItemToArray(checks, cJSON_CreateString((*failure)->check->id));
     cJSON *cases = cJSON_AddArrayToObject(entry, "cases");
-    LIST_EACH (fault, finding->faults)
-        add_case(json_append_object(cases), *fault);
+    LIST_EACH (failure, finding->failures)
+        add_case(json_append_object(cases), *failure);
     cJSON_AddItemToObject(entry, "seen_under", env_to_json(finding->seen_under));
     json_add_strings(entry, "links", finding_links(arena, finding));
 
@@ -212,7 +212,7 @@ char *report_to_json(const struct report *report)
     cJSON_AddStringToObject(root, "verdict", verdict_name(diagnosis->verdict));
     json_add_text_if_any(root, "reason", diagnosis->obstacle);
     cJSON_AddStringToObject(root, "level", level_name(report->selection->level));
-    json_add_size(root, "seed", report->lab->seed);
+    json_add_size(root, "seed", report->driver->seed);
     add_stack(report, cJSON_AddObjectToObject(root, "stack"));
     cJSON *checks = cJSON_AddArrayToObject(root, "checks");
     LIST_EACH (view, views)
@@ -223,8 +223,8 @@ char *report_to_json(const struct report *report)
     LIST_EACH (finding, diagnosis->findings)
         add_finding(report->arena, json_append_object(findings), *finding);
     cJSON_AddItemToObject(root, "env", env_to_json(diagnosis_settings(report->arena, diagnosis)));
-    cJSON_AddItemToObject(root, "env_in_force", env_to_json(diagnosis->standing));
-    json_add_strings(root, "notes", report->lab->notes);
-    json_add_size(root, "launches", report->lab->launches);
+    cJSON_AddItemToObject(root, "env_in_force", env_to_json(diagnosis->in_force));
+    json_add_strings(root, "notes", report->driver->notes);
+    json_add_size(root, "launches", report->driver->launches);
     return json_finish(report->arena, root, true);
 }

@@ -1,7 +1,7 @@
 #include "report/junit_report.h"
 
 #include "base/text.h"
-#include "measure/world.h"
+#include "judge/world.h"
 #include "report/text_finding.h"
 
 #include <string.h>
@@ -38,8 +38,8 @@ static void print_attribute(FILE *out, const char *name, const char *value)
 
 static bool concerns(const struct finding *finding, const struct check_view *view)
 {
-    LIST_EACH (fault, finding->faults)
-        if (*fault == view->fault || (*fault)->check == view->check)
+    LIST_EACH (failure, finding->failures)
+        if (*failure == view->failure || (*failure)->check == view->check)
             return true;
     return false;
 }
@@ -47,13 +47,13 @@ static bool concerns(const struct finding *finding, const struct check_view *vie
 /* As the text report has them. With no `view`, all of them. */
 static const char *findings_text(const struct report *report, const struct check_view *view)
 {
-    struct draft draft;
-    draft_open(&draft);
-    const struct page page = {.arena = report->arena, .out = draft.out};
+    struct text_builder builder;
+    text_builder_open(&builder);
+    const struct page page = {.arena = report->arena, .out = builder.out};
     LIST_EACH (finding, report->diagnosis->findings)
         if (!view || concerns(*finding, view))
-            finding_print(&page, *finding, report->lab);
-    return draft_close(report->arena, &draft);
+            finding_print(&page, *finding, report->driver);
+    return text_builder_close(report->arena, &builder);
 }
 
 static struct test_case case_of_check(const struct report *report, const struct check_view *view)
@@ -68,8 +68,8 @@ static struct test_case case_of_check(const struct report *report, const struct 
     test.text = findings_text(report, view);
     if (text_equal(view->status, "fail")) {
         test.element = "failure";
-        test.type = view->fault ? symptom_name(view->fault->evidence.symptom) : NULL;
-        test.message = view->fault ? view->fault->evidence.detail : NULL;
+        test.type = view->failure ? symptom_name(view->failure->evidence.symptom) : NULL;
+        test.message = view->failure ? view->failure->evidence.detail : NULL;
     }
     return test;
 }
@@ -132,29 +132,29 @@ static size_t count_with(test_case_list tests, const char *element)
 char *report_to_junit(const struct report *report)
 {
     struct arena *arena = report->arena;
-    const struct lab *lab = report->lab;
+    const struct probe_driver *driver = report->driver;
     check_view_list views = view_checks(report);
     test_case_list tests = {0};
-    struct draft draft;
+    struct text_builder builder;
 
     LIST_EACH (view, views)
         LIST_ADD(arena, tests, case_of_check(report, view));
     LIST_ADD(arena, tests, case_of_verdict(report));
 
-    draft_open(&draft);
+    text_builder_open(&builder);
     fprintf(
-        draft.out,
+        builder.out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n  <testsuite name=\"mpidoctor\" "
         "tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n    <properties>\n",
         tests.count, count_with(tests, "failure"), count_with(tests, "error"),
         count_with(tests, "skipped"));
-    print_property(draft.out, "verdict", verdict_name(report->diagnosis->verdict));
-    print_property(draft.out, "mpi", view_mpi(report));
-    print_property(draft.out, "hosts", text_join(arena, world_hosts(arena, lab->ranks), ","));
-    print_property(draft.out, "transport", view_transport(report));
-    fputs("    </properties>\n", draft.out);
+    print_property(builder.out, "verdict", verdict_name(report->diagnosis->verdict));
+    print_property(builder.out, "mpi", view_mpi(report));
+    print_property(builder.out, "hosts", text_join(arena, world_hosts(arena, driver->ranks), ","));
+    print_property(builder.out, "transport", view_transport(report));
+    fputs("    </properties>\n", builder.out);
     LIST_EACH (test, tests)
-        print_case(draft.out, test);
-    fputs("  </testsuite>\n</testsuites>\n", draft.out);
-    return draft_close(arena, &draft);
+        print_case(builder.out, test);
+    fputs("  </testsuite>\n</testsuites>\n", builder.out);
+    return text_builder_close(arena, &builder);
 }

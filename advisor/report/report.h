@@ -2,15 +2,15 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
-#include "measure/lab.h"
-#include "measure/selection.h"
+#include "launch/probe_driver.h"
+#include "model/selection.h"
 #include "report/page.h"
 #include "settings/env_format.h"
 
 struct report {
     struct arena *arena;
     const struct diagnosis *diagnosis;
-    const struct lab *lab;
+    const struct probe_driver *driver;
     const struct selection *selection;
     const struct env_format *format;
     const char *env_file; /* NULL when none was written */
@@ -25,7 +25,7 @@ struct check_view {
     const char *status; /* "pass", "warn", "fail" or "skip" */
     const char *reason;
     const struct coverage *coverage;
-    const struct fault *fault; /* the gravest */
+    const struct check_failure *failure; /* the gravest */
 };
 
 typedef LIST(struct check_view) check_view_list;

@@ -1,8 +1,8 @@
 #include "report/text_finding.h"
 
 #include "base/text.h"
-#include "measure/capability.h"
-#include "support/datatypes/generator.h"
+#include "model/capability.h"
+#include "shared/datatypes/generator.h"
 
 #include <math.h>
 #include <string.h>
@@ -40,35 +40,36 @@ static const char *describe_symptom(struct arena *arena, const struct evidence *
                                    : symptom;
 }
 
-static const char *describe_sizes(struct arena *arena, const struct fault *fault)
+static const char *describe_sizes(struct arena *arena, const struct check_failure *failure)
 {
-    struct draft draft;
+    struct text_builder builder;
     size_t bytes = 0;
 
-    draft_open(&draft);
-    if (fault->evidence.unit > 0 && fault->threshold_bytes <= fault->evidence.unit &&
-        fault_threshold_is_exact(fault)) {
-        fputs(" from the smallest size on", draft.out);
-    } else if (fault->evidence.unit > 0) {
-        bool has_passing = fault_passing_bytes(fault, &bytes);
-        fprintf(draft.out, " %s %s per rank",
-                has_passing || fault_threshold_is_exact(fault) ? "from" : "at",
-                text_bytes(arena, fault->threshold_bytes));
+    text_builder_open(&builder);
+    if (failure->evidence.unit > 0 && failure->threshold_bytes <= failure->evidence.unit &&
+        failure_threshold_is_exact(failure)) {
+        fputs(" from the smallest size on", builder.out);
+    } else if (failure->evidence.unit > 0) {
+        bool has_passing = failure_passing_bytes(failure, &bytes);
+        fprintf(builder.out, " %s %s per rank",
+                has_passing || failure_threshold_is_exact(failure) ? "from" : "at",
+                text_bytes(arena, failure->threshold_bytes));
         if (has_passing)
-            fprintf(draft.out, "; %s is fine", text_grouped(arena, bytes));
-        if (has_passing && fault_passes_again(fault, &bytes))
-            fprintf(draft.out, ", and so is %s: not monotonic", text_grouped(arena, bytes));
+            fprintf(builder.out, "; %s is fine", text_grouped(arena, bytes));
+        if (has_passing && failure_passes_again(failure, &bytes))
+            fprintf(builder.out, ", and so is %s: not monotonic", text_grouped(arena, bytes));
     }
-    if (fault->intermittent && fault->launches.failures < 2)
-        fputs("; intermittent: it did not come back", draft.out);
-    else if (fault->intermittent && fault->launches.failures == fault->launches.tries)
-        fprintf(draft.out, "; intermittent: %zu of %zu steps", fault->steps.failures,
-                fault->steps.tries);
-    else if (fault->intermittent ||
-             ((fault->check->flags & CHECK_MIXTURE) && fault->launches.tries > 0))
-        fprintf(draft.out, "; %s%zu of %zu launches", fault->intermittent ? "intermittent: " : "",
-                fault->launches.failures, fault->launches.tries);
-    return draft_close(arena, &draft);
+    if (failure->intermittent && failure->launches.failures < 2)
+        fputs("; intermittent: it did not come back", builder.out);
+    else if (failure->intermittent && failure->launches.failures == failure->launches.tries)
+        fprintf(builder.out, "; intermittent: %zu of %zu steps", failure->steps.failures,
+                failure->steps.tries);
+    else if (failure->intermittent ||
+             ((failure->check->flags & CHECK_MIXTURE) && failure->launches.tries > 0))
+        fprintf(builder.out, "; %s%zu of %zu launches",
+                failure->intermittent ? "intermittent: " : "", failure->launches.failures,
+                failure->launches.tries);
+    return text_builder_close(arena, &builder);
 }
 
 static const char *name_ranks(struct arena *arena, rank_list ranks)
@@ -101,16 +102,16 @@ static const char *name_other_cases(struct arena *arena, string_list names)
     return names.count ? text_join_some(arena, names, MOST_OTHER_CASES) : NULL;
 }
 
-static void print_evidence(const struct page *page, const struct fault *fault)
+static void print_evidence(const struct page *page, const struct check_failure *failure)
 {
     struct arena *arena = page->arena;
-    const struct evidence *evidence = &fault->evidence;
+    const struct evidence *evidence = &failure->evidence;
 
     page_line(page, "seen",
               evidence->variant && !evidence->links
                   ? arena_format(arena, "%s (case %s)", evidence->detail, evidence->variant)
                   : evidence->detail);
-    page_line(page, "also", name_other_cases(arena, fault->other_variants));
+    page_line(page, "also", name_other_cases(arena, failure->other_variants));
     page_line(page, "ranks", describe_blame(arena, evidence));
     if (evidence->waiting_ranks.count > 0)
         page_line(
@@ -123,23 +124,24 @@ static void print_evidence(const struct page *page, const struct fault *fault)
         page_verbatim(page, i ? "" : "log", text_printable(arena, evidence->output.items[i], 160));
 }
 
-static bool depends_on_seed(const struct fault *fault, enum level level)
+static bool depends_on_seed(const struct check_failure *failure, enum level level)
 {
     const string_list fixed = {.items = (const char **)fixed_type_cases, .count = FIXED_TYPE_CASES};
-    const char *name = fault->evidence.variant;
+    const char *name = failure->evidence.variant;
 
-    if (!text_equal(fault->check->id, TYPE_CASE_CHECK))
-        return fault->check->flags & CHECK_MIXTURE;
+    if (!text_equal(failure->check->id, TYPE_CASE_CHECK))
+        return failure->check->flags & CHECK_MIXTURE;
     return level == LEVEL_FULL && known_defect_index(name) < 0 &&
            !(name && strings_contain(fixed, name));
 }
 
-static void print_replay(const struct page *page, const struct fault *fault, const struct lab *lab)
+static void print_replay(const struct page *page, const struct check_failure *failure,
+                         const struct probe_driver *driver)
 {
     page_verbatim(page, "replay",
                   arena_format(page->arena, "add --seed %u --only %s%s to this command",
-                               (unsigned)lab->seed, fault->check->id,
-                               lab->level == LEVEL_FULL ? " --level full" : ""));
+                               (unsigned)driver->seed, failure->check->id,
+                               driver->level == LEVEL_FULL ? " --level full" : ""));
 }
 
 static const char *describe_cost(struct arena *arena, struct cost cost)
@@ -190,19 +192,19 @@ static void print_headings(const struct page *page, const struct finding *findin
     struct arena *arena = page->arena;
     string_list cells = {0};
 
-    LIST_EACH (each, finding->faults) {
-        const struct fault *fault = *each;
-        if (fault->check->flags & CHECK_CELL) {
-            struct cell cell = cell_of(arena, fault->check);
+    LIST_EACH (each, finding->failures) {
+        const struct check_failure *failure = *each;
+        if (failure->check->flags & CHECK_CELL) {
+            struct cell cell = cell_of(arena, failure->check);
             strings_add_once(arena, &cells,
                              arena_format(arena, "%s/%s", cell.operation, cell.memory));
-        } else if (fault->check->flags & CHECK_INSPECTION) {
-            page_heading(page, tone, tag, fault->check->id);
+        } else if (failure->check->flags & CHECK_INSPECTION) {
+            page_heading(page, tone, tag, failure->check->id);
         } else {
             page_heading(page, tone, tag,
-                         arena_format(arena, "%s: %s%s", fault->check->id,
-                                      describe_symptom(arena, &fault->evidence),
-                                      describe_sizes(arena, fault)));
+                         arena_format(arena, "%s: %s%s", failure->check->id,
+                                      describe_symptom(arena, &failure->evidence),
+                                      describe_sizes(arena, failure)));
         }
     }
     if (cells.count > 0)
@@ -211,7 +213,8 @@ static void print_headings(const struct page *page, const struct finding *findin
                                   text_join_some(arena, cells, MOST_NAMES)));
 }
 
-void finding_print(const struct page *page, const struct finding *finding, const struct lab *lab)
+void finding_print(const struct page *page, const struct finding *finding,
+                   const struct probe_driver *driver)
 {
     struct arena *arena = page->arena;
     const struct rule *rule = finding->rule;
@@ -219,12 +222,12 @@ void finding_print(const struct page *page, const struct finding *finding, const
     const enum tone tone = finding->warning ? TONE_DOUBTFUL : TONE_BAD;
 
     print_headings(page, finding, tone, tag);
-    if (finding->faults.count == 0) {
+    if (finding->failures.count == 0) {
         page_heading(page, tone, tag, rule->summary);
     } else {
-        print_evidence(page, finding->faults.items[0]);
-        if (depends_on_seed(finding->faults.items[0], lab->level))
-            print_replay(page, finding->faults.items[0], lab);
+        print_evidence(page, finding->failures.items[0]);
+        if (depends_on_seed(finding->failures.items[0], driver->level))
+            print_replay(page, finding->failures.items[0], driver);
         page_line(page, "cause", rule->summary);
     }
     page_line(page, "layer", rule->layer);

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "diagnose/diagnosis.h"
-#include "measure/lab.h"
+#include "launch/probe_driver.h"
 #include "report/page.h"
 
 /* What broke, the evidence, the cause, the cure and its cost, the lasting fix, the links. */
-void finding_print(const struct page *page, const struct finding *finding, const struct lab *lab);
+void finding_print(const struct page *page, const struct finding *finding,
+                   const struct probe_driver *driver);

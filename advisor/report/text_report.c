@@ -1,14 +1,14 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "measure/world.h"
+#include "judge/world.h"
 #include "report/text_finding.h"
 
 #include <string.h>
 
 static const char *fact_or(const struct report *report, const char *name, const char *absent)
 {
-    const char *value = facts_get(report->lab->facts, name);
+    const char *value = facts_get(report->driver->facts, name);
     return value ? value : absent;
 }
 
@@ -16,7 +16,7 @@ static const char *describe_libraries(const struct report *report)
 {
     struct arena *arena = report->arena;
     const char *ucx = fact_or(report, FACT_UCX_VERSION, NULL);
-    const char *driver = fact_or(report, FACT_CUDA_DRIVER, NULL);
+    const char *gpu_driver = fact_or(report, FACT_CUDA_DRIVER, NULL);
     const char *toolkit = fact_or(report, FACT_CUDA_TOOLKIT, NULL);
     const char *gpu = fact_or(report, FACT_GPU_NAME, NULL);
     const char *nccl = fact_or(report, FACT_NCCL_VERSION, NULL);
@@ -32,8 +32,8 @@ static const char *describe_libraries(const struct report *report)
     if (gpu)
         LIST_ADD(arena, parts,
                  arena_format(arena, "%s x %s", fact_or(report, FACT_GPU_COUNT, "?"), gpu));
-    if (driver)
-        LIST_ADD(arena, parts, arena_format(arena, "CUDA driver %s", driver));
+    if (gpu_driver)
+        LIST_ADD(arena, parts, arena_format(arena, "CUDA driver %s", gpu_driver));
     if (toolkit)
         LIST_ADD(arena, parts, arena_format(arena, "CUDA runtime %s", toolkit));
     if (nccl)
@@ -63,7 +63,7 @@ static const char *describe_gpu(const struct report *report)
 static void print_stack(const struct report *report, const struct page *page)
 {
     struct arena *arena = report->arena;
-    const process_list ranks = report->lab->ranks;
+    const process_list ranks = report->driver->ranks;
     const char *mpi = view_mpi(report);
 
     if (ranks.count == 0)
@@ -79,16 +79,16 @@ static void print_stack(const struct report *report, const struct page *page)
     fputc('\n', page->out);
 }
 
-struct scope {
+struct coverage_line {
     const char *extent;
     string_list ids;
 };
 
 /* Checks that ran on fewer ranks than the job has, those with the same extent together. */
-static void print_scopes(const struct page *page, check_view_list views)
+static void print_partial_coverage(const struct page *page, check_view_list views)
 {
     struct arena *arena = page->arena;
-    LIST(struct scope) scopes = {0};
+    LIST(struct coverage_line) lines = {0};
 
     LIST_EACH (view, views) {
         const struct coverage *coverage = view->coverage;
@@ -101,14 +101,14 @@ static void print_scopes(const struct page *page, check_view_list views)
         if (coverage->world_bytes > 0)
             extent = arena_format(arena, "%s above %s", extent,
                                   text_bytes(arena, coverage->world_bytes));
-        if (scopes.count == 0 || !text_equal(scopes.items[scopes.count - 1].extent, extent))
-            LIST_ADD(arena, scopes, (struct scope){.extent = extent});
-        LIST_ADD(arena, scopes.items[scopes.count - 1].ids, view->check->id);
+        if (lines.count == 0 || !text_equal(lines.items[lines.count - 1].extent, extent))
+            LIST_ADD(arena, lines, (struct coverage_line){.extent = extent});
+        LIST_ADD(arena, lines.items[lines.count - 1].ids, view->check->id);
     }
-    LIST_EACH (scope, scopes)
-        page_line(
-            page, "scope",
-            arena_format(arena, "%s: %s", text_join_some(arena, scope->ids, 2), scope->extent));
+    LIST_EACH (coverage_line, lines)
+        page_line(page, "scope",
+                  arena_format(arena, "%s: %s", text_join_some(arena, coverage_line->ids, 2),
+                               coverage_line->extent));
 }
 
 static void print_passes(const struct page *page, check_view_list views)
@@ -134,7 +134,7 @@ static void print_passes(const struct page *page, check_view_list views)
                              : "";
     page_heading(page, TONE_GOOD, "PASS",
                  arena_format(arena, "%s%s", text_join(arena, passed, ", "), extent));
-    print_scopes(page, views);
+    print_partial_coverage(page, views);
 }
 
 static void print_skips(const struct page *page, check_view_list views)
@@ -167,7 +167,7 @@ static bool moved_any_data(const struct diagnosis *diagnosis)
 static bool lacks_only_capabilities(const struct diagnosis *diagnosis)
 {
     LIST_EACH (finding, diagnosis->findings)
-        if (finding_is_open_failure(*finding) && (*finding)->faults.count > 0)
+        if (finding_is_open_failure(*finding) && (*finding)->failures.count > 0)
             return false;
     return true;
 }
@@ -179,7 +179,7 @@ static const char *describe_verdict(const struct report *report)
     case EXIT_HEALTHY:
         if (!moved_any_data(diagnosis))
             return "healthy as far as it went, but no check that moves data ran";
-        return diagnosis->standing.count   ? "healthy under these settings; keep them"
+        return diagnosis->in_force.count   ? "healthy under these settings; keep them"
                : diagnosis->findings.count ? "healthy, with the warnings above"
                                            : "healthy: all that ran passed";
     case EXIT_CURABLE:
@@ -225,7 +225,7 @@ void report_print_text(const struct report *report, FILE *out, bool colour)
     const check_view_list views = view_checks(report);
 
     print_stack(report, &page);
-    if (report->lab->ranks.count > 0) {
+    if (report->driver->ranks.count > 0) {
         print_passes(&page, views);
         print_skips(&page, views);
         fputc('\n', out);
@@ -234,11 +234,11 @@ void report_print_text(const struct report *report, FILE *out, bool colour)
     LIST_EACH (finding, report->diagnosis->findings) {
         if ((*finding)->warning && (*finding)->cured && (*finding)->app_links.count == 0)
             continue;
-        finding_print(&page, *finding, report->lab);
+        finding_print(&page, *finding, report->driver);
         fputc('\n', out);
     }
     topology_print(report, &page);
-    LIST_EACH (note, report->lab->notes)
+    LIST_EACH (note, report->driver->notes)
         page_heading(&page, TONE_DOUBTFUL, "NOTE", *note);
     print_verdict(report, &page);
 }

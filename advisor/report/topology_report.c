@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "measure/world.h"
+#include "judge/world.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,17 +13,17 @@ enum {
 /* NULL unless we chose it inside a job. */
 static const char *advised_launcher(const struct report *report)
 {
-    const struct lab *lab = report->lab;
+    const struct probe_driver *driver = report->driver;
     const outcome_list outcomes = report->diagnosis->under_cures;
-    const char *type = facts_get(lab->facts, FACT_SLURM_MPI);
-    const bool ours = lab->launcher.is_default && lab->scheduler != SCHEDULER_NONE &&
+    const char *type = facts_get(driver->facts, FACT_SLURM_MPI);
+    const bool ours = driver->launcher.is_default && driver->scheduler != SCHEDULER_NONE &&
                       outcomes.count > 0 && outcomes.items[0].status == STATUS_PASS;
 
     if (!type && ours)
-        type = lab->launcher.mpi_type;
+        type = driver->launcher.mpi_type;
     if (type)
         return arena_format(report->arena, "srun --mpi=%s", type);
-    return ours ? basename(lab->launcher.words.items[0]) : NULL;
+    return ours ? basename(driver->launcher.words.items[0]) : NULL;
 }
 
 void topology_print_launcher(const struct report *report, const struct page *page)
@@ -44,11 +44,11 @@ static const struct link_map *map_to_show(const struct diagnosis *diagnosis)
     const struct outcome *pairs = outcome_of(diagnosis->under_cures, catalogue_pairs());
     const struct link_map *map = pairs ? pairs->links : NULL;
     LIST_EACH (finding, diagnosis->findings) {
-        LIST_EACH (fault, (*finding)->faults) {
-            if ((*fault)->evidence.links && finding_is_open_failure(*finding))
-                return (*fault)->evidence.links;
-            if ((*fault)->evidence.links && !(*finding)->cured)
-                map = (*fault)->evidence.links;
+        LIST_EACH (failure, (*finding)->failures) {
+            if ((*failure)->evidence.links && finding_is_open_failure(*finding))
+                return (*failure)->evidence.links;
+            if ((*failure)->evidence.links && !(*finding)->cured)
+                map = (*failure)->evidence.links;
         }
     }
     return map;
@@ -56,11 +56,11 @@ static const struct link_map *map_to_show(const struct diagnosis *diagnosis)
 
 static string_list hosts_to_exclude(const struct report *report)
 {
-    const size_t all = world_hosts(report->arena, report->lab->ranks).count;
+    const size_t all = world_hosts(report->arena, report->driver->ranks).count;
     string_list hosts = {0};
     LIST_EACH (finding, report->diagnosis->findings) {
-        LIST_EACH (fault, (*finding)->faults) {
-            const struct evidence *evidence = &(*fault)->evidence;
+        LIST_EACH (failure, (*finding)->failures) {
+            const struct evidence *evidence = &(*failure)->evidence;
             const bool stalls_others =
                 evidence->symptom == SYMPTOM_HANG && !(*finding)->warning &&
                 (evidence->phase == PHASE_LAUNCH || evidence->hosts.count < all);
@@ -114,24 +114,24 @@ static void print_matrix(const struct page *page, const struct link_map *map)
     struct arena *arena = page->arena;
     const size_t count = map->hosts.count;
     size_t *order = arena_zeroed(arena, count, sizeof *order);
-    struct draft row;
+    struct text_builder row;
 
     for (size_t host = 0; host < count; host++)
         order[host] = host;
     qsort_r(order, count, sizeof *order, by_name, map->hosts.items);
-    draft_open(&row);
+    text_builder_open(&row);
     for (size_t column = 0; column < count; column++)
         fprintf(row.out, "%*zu", column ? 3 : 5, column + 1);
-    page_verbatim(page, NULL, draft_close(arena, &row));
+    page_verbatim(page, NULL, text_builder_close(arena, &row));
     for (size_t host = 0; host < count; host++) {
-        draft_open(&row);
+        text_builder_open(&row);
         fprintf(row.out, "%2zu", host + 1);
         for (size_t other = 0; other < count; other++)
             fprintf(row.out, "  %c",
                     mark_of(map->bad, order[host], order[other],
                             mark_of(map->good, order[host], order[other], ' ')));
         fprintf(row.out, "  %s", map->hosts.items[order[host]]);
-        page_verbatim(page, NULL, draft_close(arena, &row));
+        page_verbatim(page, NULL, text_builder_close(arena, &row));
     }
     if (map->bad.count > 0)
         page_line(page, NULL, ". good, X silent, L large ones lost, E error, W wrong data, s slow");
@@ -142,7 +142,7 @@ void topology_print(const struct report *report, const struct page *page)
     struct arena *arena = report->arena;
     const struct link_map *map = map_to_show(report->diagnosis);
     const string_list exclude = hosts_to_exclude(report);
-    const enum scheduler scheduler = report->lab->scheduler;
+    const enum scheduler scheduler = report->driver->scheduler;
 
     if (map)
         page_heading(page, TONE_PLAIN, "PAIRS", describe_coverage(arena, map));
@@ -186,7 +186,7 @@ void topology_add_json(const struct report *report, cJSON *root)
     const string_list exclude = hosts_to_exclude(report);
     cJSON *topology = cJSON_AddObjectToObject(root, "topology");
 
-    json_add_text_or_null(topology, "scheduler", scheduler_name(report->lab->scheduler));
+    json_add_text_or_null(topology, "scheduler", scheduler_name(report->driver->scheduler));
     json_add_text_or_null(topology, "advised_launcher", advised_launcher(report));
     cJSON *trials = cJSON_AddArrayToObject(topology, "failed_launchers");
     LIST_EACH (trial, report->diagnosis->launch_trials) {
@@ -197,7 +197,7 @@ void topology_add_json(const struct report *report, cJSON *root)
     json_add_strings(topology, "exclude", exclude);
     json_add_text_or_null(
         topology, "exclude_option",
-        exclude.count ? scheduler_exclusion(arena, report->lab->scheduler, exclude) : NULL);
+        exclude.count ? scheduler_exclusion(arena, report->driver->scheduler, exclude) : NULL);
     if (!map)
         return;
     cJSON_AddStringToObject(topology, "medium", map->medium);

@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "measure/capability.h"
+#include "model/capability.h"
 
 #include <string.h>
 
@@ -22,19 +22,19 @@ struct check_view view_check(const struct report *report, const struct check_inf
     view.status = outcome->status == STATUS_PASS ? "pass" : "fail";
     view.coverage = outcome->coverage.steps > 0 ? &outcome->coverage : NULL;
     LIST_EACH (finding, report->diagnosis->findings) {
-        const struct fault *fault = finding_fault(*finding, check);
-        if (!fault || (*finding)->seen_under.count > 0 ||
-            (view.fault && text_equal(view.status, "fail")))
+        const struct check_failure *failure = finding_failure(*finding, check);
+        if (!failure || (*finding)->seen_under.count > 0 ||
+            (view.failure && text_equal(view.status, "fail")))
             continue;
-        view.fault = fault;
+        view.failure = failure;
         view.status = (*finding)->warning ? "warn" : "fail";
     }
     return view;
 }
 
 /* Cells that a fault kept from running must not let the table read as a pass. */
-static size_t gravity(const struct report *report, const struct check_info *cell,
-                      const struct check_view *view)
+static size_t severity(const struct report *report, const struct check_info *cell,
+                       const struct check_view *view)
 {
     static const char *const order[] = {"skip", "pass", "prevented", "warn", "fail"};
     const struct outcome *needed =
@@ -49,7 +49,7 @@ static size_t gravity(const struct report *report, const struct check_info *cell
 check_view_list view_checks(const struct report *report)
 {
     check_view_list views = {0};
-    size_t gravest = 0;
+    size_t most_severe = 0;
 
     for (const struct check_info *check = catalogue; check < catalogue + catalogue_count; check++) {
         if (!check_in_level(check, report->selection->level) &&
@@ -59,31 +59,31 @@ check_view_list view_checks(const struct report *report)
         struct check_view *last = views.count > 0 ? &views.items[views.count - 1] : NULL;
         size_t weight = 0;
         if (check->flags & CHECK_CELL) {
-            weight = gravity(report, check, &view);
+            weight = severity(report, check, &view);
             view.check = &table_check;
             view.coverage = NULL;
         }
         if (!last || last->check != view.check)
             LIST_ADD(report->arena, views, view);
-        else if (weight > gravest)
+        else if (weight > most_severe)
             *last = view;
-        gravest = weight > gravest ? weight : gravest;
+        most_severe = weight > most_severe ? weight : most_severe;
     }
     return views;
 }
 
 const char *view_mpi(const struct report *report)
 {
-    const char *family = facts_get(report->lab->facts, FACT_MPI_FAMILY);
-    const char *version = facts_get(report->lab->facts, FACT_MPI_VERSION);
+    const char *family = facts_get(report->driver->facts, FACT_MPI_FAMILY);
+    const char *version = facts_get(report->driver->facts, FACT_MPI_VERSION);
     return family && version ? arena_format(report->arena, "%s %s", family, version)
-                             : facts_get(report->lab->facts, FACT_MPI_BANNER);
+                             : facts_get(report->driver->facts, FACT_MPI_BANNER);
 }
 
 const char *view_transport(const struct report *report)
 {
     struct arena *arena = report->arena;
-    const fact_list facts = report->lab->facts;
+    const fact_list facts = report->driver->facts;
     const char *pml = facts_get(facts, FACT_OMPI_PML);
     const char *layer =
         pml ? arena_format(arena, "pml %s", pml) : facts_get(facts, FACT_MPICH_DEVICE);

@@ -74,12 +74,12 @@ static const char *without_hex(struct arena *arena, const char *record)
     return text;
 }
 
-bool applied_read(struct arena *arena, char *const *environment, settings *standing)
+bool applied_read(struct arena *arena, char *const *environment, settings *in_force)
 {
     const char *record = environment_value(environment, APPLIED_VARIABLE);
     settings recorded = {0};
 
-    *standing = (settings){0};
+    *in_force = (settings){0};
     if (!record || !*record)
         return true;
     cJSON *root = cJSON_Parse(without_hex(arena, record));
@@ -92,16 +92,16 @@ bool applied_read(struct arena *arena, char *const *environment, settings *stand
         const char *current = environment_value(environment, change->name);
         if (change->appended && current && strstr(current, change->appended))
             change->to = current;
-        if (text_equal(current, change->to) && !settings_find(*standing, change->name))
-            LIST_ADD(arena, *standing, *change);
+        if (text_equal(current, change->to) && !settings_find(*in_force, change->name))
+            LIST_ADD(arena, *in_force, *change);
     }
     return valid;
 }
 
-char *const *applied_undo(struct arena *arena, char *const *environment, settings standing)
+char *const *applied_undo(struct arena *arena, char *const *environment, settings in_force)
 {
     settings reverse = {0};
-    LIST_EACH (change, standing)
+    LIST_EACH (change, in_force)
         LIST_ADD(arena, reverse, (struct change){.name = change->name, .to = change->from});
     return reverse.count > 0 ? environment_with(arena, environment, reverse) : environment;
 }

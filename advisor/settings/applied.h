@@ -20,10 +20,10 @@ settings applied_with_record(struct arena *arena, settings changes);
 settings applied_with_hex_record(struct arena *arena, settings changes);
 
 /* The recorded changes that are still in force. False when the record cannot be read. */
-bool applied_read(struct arena *arena, char *const *environment, settings *standing);
+bool applied_read(struct arena *arena, char *const *environment, settings *in_force);
 
 /* The environment as the user had it. */
-char *const *applied_undo(struct arena *arena, char *const *environment, settings standing);
+char *const *applied_undo(struct arena *arena, char *const *environment, settings in_force);
 
 cJSON *changes_to_json(settings changes);
 bool changes_from_json(struct arena *arena, const cJSON *array, settings *changes);

@@ -24,17 +24,17 @@ struct env_format {
 static char *escape(struct arena *arena, const char *value, char quote, const char *special,
                     void (*control)(FILE *out, unsigned char byte))
 {
-    struct draft draft;
-    draft_open(&draft);
-    fputc(quote, draft.out);
+    struct text_builder builder;
+    text_builder_open(&builder);
+    fputc(quote, builder.out);
     for (; *value; value++) {
         if (control && iscntrl((unsigned char)*value))
-            control(draft.out, (unsigned char)*value);
+            control(builder.out, (unsigned char)*value);
         else
-            fprintf(draft.out, "%s%c", strchr(special, *value) ? "\\" : "", *value);
+            fprintf(builder.out, "%s%c", strchr(special, *value) ? "\\" : "", *value);
     }
-    fputc(quote, draft.out);
-    return draft_close(arena, &draft);
+    fputc(quote, builder.out);
+    return text_builder_close(arena, &builder);
 }
 
 static void write_decimal(FILE *out, unsigned char byte)
@@ -65,17 +65,17 @@ static char *quote_fish(struct arena *arena, const char *value)
 /* Quotes do not hide ! or a newline from csh, and a backslash in them depends on a shell option. */
 static char *quote_csh(struct arena *arena, const char *value)
 {
-    struct draft draft;
-    draft_open(&draft);
-    fputc('\'', draft.out);
+    struct text_builder builder;
+    text_builder_open(&builder);
+    fputc('\'', builder.out);
     for (; *value; value++) {
         if (strchr("'!\\", *value))
-            fprintf(draft.out, "'\\%c'", *value);
+            fprintf(builder.out, "'\\%c'", *value);
         else
-            fprintf(draft.out, "%s%c", *value == '\n' ? "\\" : "", *value);
+            fprintf(builder.out, "%s%c", *value == '\n' ? "\\" : "", *value);
     }
-    fputc('\'', draft.out);
-    return draft_close(arena, &draft);
+    fputc('\'', builder.out);
+    return text_builder_close(arena, &builder);
 }
 
 /* Slurm takes the rest of the line as it is. */
@@ -193,16 +193,16 @@ char *env_format_lines(struct arena *arena, const struct env_format *format, set
     if (!format->set)
         return json_finish(arena, env_to_json(changes), true);
 
-    struct draft draft;
-    draft_open(&draft);
+    struct text_builder builder;
+    text_builder_open(&builder);
     LIST_EACH (change, changes) {
-        const char *complaint = print_change(arena, draft.out, format, change);
+        const char *complaint = print_change(arena, builder.out, format, change);
         if (complaint) {
-            fprintf(draft.out, "%s %s\n", format->comment, complaint);
+            fprintf(builder.out, "%s %s\n", format->comment, complaint);
             LIST_ADD(arena, *complaints, complaint);
         }
     }
-    return draft_close(arena, &draft);
+    return text_builder_close(arena, &builder);
 }
 
 static bool is_tcl(const struct env_format *format)
@@ -226,35 +226,35 @@ static const char *tcl_guards(struct arena *arena, settings changes)
 {
     static const char *const shells[] = {"sh", "fish"};
     bool needed = false;
-    struct draft draft;
+    struct text_builder builder;
 
     LIST_EACH (change, changes)
         needed |= would_expand(change->from) || would_expand(change->to);
     if (!needed)
         return "";
-    draft_open(&draft);
+    text_builder_open(&builder);
     fputs("if {[info commands module-info] ne {}} {\n"
           "if {[module-info shelltype csh] && [module-info mode] in {load unload}} {\n"
           "puts prestdout {if (! $?noglob) set noglob mpidoctor_glob;}\n"
           "puts stdout {if ($?mpidoctor_glob) unset noglob mpidoctor_glob;}\n"
           "}\n",
-          draft.out);
+          builder.out);
     LIST_EACH (change, changes) {
         if (!change->to || change->appended || !strchr(change->to, '~') || strchr(change->to, '\n'))
             continue;
         for (size_t i = 0; i < sizeof shells / sizeof shells[0]; i++) {
             const struct env_format *shell = env_format_find(shells[i]);
-            struct draft line;
-            draft_open(&line);
+            struct text_builder line;
+            text_builder_open(&line);
             print_pattern(line.out, arena_format(arena, "%s;", shell->set), change->name,
                           shell->quote(arena, change->to));
-            fprintf(draft.out,
+            fprintf(builder.out,
                     "if {[module-info shelltype %s] && [module-info mode load]} {puts stdout %s}\n",
-                    shell->name, quote_tcl(arena, draft_close(arena, &line)));
+                    shell->name, quote_tcl(arena, text_builder_close(arena, &line)));
         }
     }
-    fputs("}\n", draft.out);
-    return draft_close(arena, &draft);
+    fputs("}\n", builder.out);
+    return text_builder_close(arena, &builder);
 }
 
 static char *framed(struct arena *arena, const struct env_format *format, settings changes,

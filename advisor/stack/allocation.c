@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "protocol/catalogue.h"
 #include "settings/settings.h"
+#include "shared/cases/catalogue.h"
 #include "stack/hostlist.h"
 
 #include <errno.h>

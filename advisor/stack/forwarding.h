@@ -1,7 +1,7 @@
 /* Open MPI's mpirun passes only its own variables to other hosts, unless it is told of more. */
 #pragma once
 
-#include "measure/facts.h"
+#include "model/facts.h"
 #include "settings/settings.h"
 
 /* `changes`, and where they need one, the change that makes them travel. */

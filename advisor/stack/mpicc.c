@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "protocol/hash.h"
+#include "shared/base/hash.h"
 
 #include <string.h>
 #include <sys/stat.h>

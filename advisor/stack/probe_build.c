@@ -2,12 +2,12 @@
 
 #include "base/console.h"
 #include "base/files.h"
-#include "base/places.h"
+#include "base/locations.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "protocol/catalogue.h"
-#include "protocol/hash.h"
 #include "settings/settings.h"
+#include "shared/base/hash.h"
+#include "shared/cases/catalogue.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -30,14 +30,15 @@ struct parts {
 
 static const char *find_parts(struct arena *arena, const struct mpicc *mpicc, struct parts *parts)
 {
-    parts->source_root = place_installed(arena, "share/mpidoctor/probe");
-    parts->support = place_installed(arena, "lib/mpidoctor/" SUPPORT_NAME);
-    parts->sources = directory_glob(arena, parts->source_root, "mpi/{,*/}*.c");
+    parts->source_root = location_installed(arena, "share/mpidoctor/probe");
+    parts->support = location_installed(arena, "lib/mpidoctor/" SUPPORT_NAME);
+    parts->sources =
+        directory_glob(arena, parts->source_root, "{main,mpi/*,checks/*,checks/*/*}.c");
     if (parts->sources.count == 0)
         return arena_format(arena, "this installation has no probe sources in %s",
                             parts->source_root);
 
-    string_list inputs = directory_glob(arena, parts->source_root, "*/{,*/}*.{c,h,def}");
+    string_list inputs = directory_glob(arena, parts->source_root, "{,*/,*/*/}*.{c,h,def}");
     uint64_t hash = mpicc->identity;
     LIST_ADD(arena, inputs, parts->support);
     LIST_EACH (input, inputs) {
@@ -150,10 +151,10 @@ const char *probe_prepare(struct arena *arena, const struct mpicc *mpicc, const 
     if (problem)
         return problem;
     probe->build = parts.build;
-    if (!probe_dir && look_in(arena, place_installed(arena, "lib/mpidoctor/probes"), probe))
+    if (!probe_dir && look_in(arena, location_installed(arena, "lib/mpidoctor/probes"), probe))
         return NULL;
 
-    const char *cache = place_cache(arena);
+    const char *cache = location_cache(arena);
     if (!probe_dir && !cache)
         return "there is no place for the probe: set HOME or MPIDOCTOR_CACHE_DIR, or give "
                "--probe-dir";

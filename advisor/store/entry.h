@@ -1,10 +1,10 @@
 /* One stored result: what was measured, on what, and how widely. It holds no verdict. */
 #pragma once
 
-#include "protocol/catalogue.h"
 #include "settings/settings.h"
-#include "store/fingerprint.h"
-#include "store/job.h"
+#include "shared/cases/catalogue.h"
+#include "stack/fingerprint.h"
+#include "stack/job.h"
 
 /* Where a fault and its cure hold. */
 enum scope {

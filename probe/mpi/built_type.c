@@ -1,6 +1,6 @@
 #include "mpi/built_type.h"
 
-#include "support/heap.h"
+#include "shared/base/heap.h"
 
 static MPI_Datatype predefined_type(enum type_kind kind)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/check.h"
-#include "support/datatypes/type_map.h"
+#include "shared/datatypes/type_map.h"
 
 /* Committed, and compared with `map` as to size and bounds. */
 MPI_Datatype built_type_make(struct step *step, const struct type_tree *tree,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/probe.h"
-#include "support/variant_tables.h"
+#include "shared/cases/variant_tables.h"
 
 /* One operation, at one size, verified. */
 struct step {
@@ -61,7 +61,7 @@ struct check {
 #define VARIANTS(table) .variants = (table), .variant_count = sizeof(table) / sizeof((table)[0])
 
 #define CHECK(id, code, ...) extern const struct check check_##code;
-#include "protocol/checks.def"
+#include "shared/cases/checks.def"
 #undef CHECK
 
 const struct check *check_of(const struct check_info *info);

@@ -1,14 +1,14 @@
 /* Says who and where this rank is, and what it has loaded. */
 #include "mpi/probe.h"
 
-#include "protocol/facts.h"
-#include "support/claims.h"
-#include "support/heap.h"
-#include "support/host.h"
-#include "support/launch_identity.h"
-#include "support/loader.h"
-#include "support/placement.h"
-#include "support/ucx_domains.h"
+#include "inventory/claims.h"
+#include "inventory/host.h"
+#include "inventory/placement.h"
+#include "inventory/ucx_domains.h"
+#include "runtime/launch_identity.h"
+#include "runtime/loader.h"
+#include "shared/base/heap.h"
+#include "shared/protocol/facts.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "mpi/item_run.h"
 
 #include "mpi/provision.h"
-#include "protocol/clock.h"
-#include "support/groups.h"
+#include "shared/base/clock.h"
+#include "shared/cases/groups.h"
 
 #include <stdlib.h>
 
@@ -70,7 +70,7 @@ static enum step_result conclude_step(struct item_run *run, struct step *step)
     enum step_result result = RESULT_RIGHT;
 
     if (step->problem) {
-        REPORT(&probe->reporter, EVENT_FAULT, POSITION_FIELDS(*position),
+        REPORT(&probe->reporter, EVENT_FAILURE, POSITION_FIELDS(*position),
                TEXT(KEY_SYMPTOM, symptom_name(step->symptom)), TEXT(KEY_DETAIL, step->problem));
         result = step->symptom == SYMPTOM_ERROR ? RESULT_ERROR : RESULT_WRONG;
         free(step->problem);
@@ -111,7 +111,7 @@ static double seconds_allowed(const struct item_run *run, const struct step *ste
 {
     const struct probe_options *options = &run->probe->options;
     bool piecemeal = on_device(run) && variant_is_nested(step->variant);
-    return (run->check->starts_library ? options->start_timeout : runner_patience(run->probe)) +
+    return (run->check->starts_library ? options->start_timeout : runner_step_timeout(run->probe)) +
            MEASURED_PACE_MARGIN * run->seconds_per_byte * (double)step->bytes +
            (double)buffer_bytes /
                (piecemeal ? SLOWEST_PIECEMEAL_BYTES_PER_SECOND : SLOWEST_BYTES_PER_SECOND);

@@ -1,5 +1,5 @@
 /* Who sends to whom, in the patterns that several checks share. */
-#include "mpi/side.h"
+#include "mpi/message_buffer.h"
 
 struct message message_to_next(const struct step *step, int slot)
 {

@@ -1,12 +1,12 @@
 /* The state of one rank. */
 #pragma once
 
+#include "data/buffer.h"
+#include "gpu/gpu.h"
+#include "gpu/nccl.h"
 #include "mpi/team.h"
-#include "support/buffer.h"
-#include "support/gpu.h"
-#include "support/nccl_library.h"
-#include "support/options.h"
-#include "support/watchdog.h"
+#include "runtime/options.h"
+#include "runtime/watchdog.h"
 
 #include <sys/utsname.h>
 
@@ -37,4 +37,4 @@ void runner_run_plan(struct probe *probe);
 void runner_begin_item(struct probe *probe, size_t item, double seconds);
 
 /* The timeout, and more for a large job, where the first messages set up many connections. */
-double runner_patience(const struct probe *probe);
+double runner_step_timeout(const struct probe *probe);

@@ -1,7 +1,7 @@
 #include "mpi/provision.h"
 
-#include "support/groups.h"
-#include "support/heap.h"
+#include "shared/base/heap.h"
+#include "shared/cases/groups.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>

@@ -6,7 +6,7 @@ const struct check check_inspection = {0};
 
 static const struct check *const checks[] = {
 #define CHECK(id, code, ...) &check_##code,
-#include "protocol/checks.def"
+#include "shared/cases/checks.def"
 #undef CHECK
 };
 

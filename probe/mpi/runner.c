@@ -1,13 +1,13 @@
 /* Runs the items of the plan, and reports how each ended. */
+#include "inventory/transport.h"
 #include "mpi/item_run.h"
 #include "mpi/provision.h"
-#include "support/transport.h"
 
 #include <stdlib.h>
 
 #define SECONDS_PER_RANK 0.002
 
-double runner_patience(const struct probe *probe)
+double runner_step_timeout(const struct probe *probe)
 {
     return probe->options.timeout + SECONDS_PER_RANK * probe->team.size;
 }
@@ -55,16 +55,16 @@ static struct item_run run_item(struct probe *probe, size_t index)
 
     runner_begin_item(probe, index,
                       check->starts_library ? probe->options.start_timeout
-                                            : runner_patience(probe));
+                                            : runner_step_timeout(probe));
     char *obstacle = provision_check(probe, item->check, check);
-    int objector = team_first_with(&probe->team, obstacle != NULL);
-    if (objector < 0) {
+    int first_unable = team_first_with(&probe->team, obstacle != NULL);
+    if (first_unable < 0) {
         item_run_steps(&run);
         if (run.steps > 0 || !check->run)
             report_done(&run, index);
         else if (probe->team.rank == 0)
             report_skip(probe, index, "no such variant, or no size that fits");
-    } else if (objector == probe->team.rank) {
+    } else if (first_unable == probe->team.rank) {
         report_skip(probe, index, obstacle);
     }
     free(obstacle);

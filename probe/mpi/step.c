@@ -1,6 +1,6 @@
 #include "mpi/check.h"
 
-#include "support/heap.h"
+#include "shared/base/heap.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #include "mpi/summing.h"
 
-#include "support/sums.h"
+#include "data/sums.h"
 
 void summing_run(struct step *step, bool in_place, add_up *add)
 {

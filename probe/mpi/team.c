@@ -1,8 +1,8 @@
 #include "mpi/team.h"
 
-#include "protocol/hash.h"
-#include "support/groups.h"
-#include "support/heap.h"
+#include "shared/base/hash.h"
+#include "shared/base/heap.h"
+#include "shared/cases/groups.h"
 
 #include <stdlib.h>
 #include <string.h>

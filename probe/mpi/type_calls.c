@@ -1,8 +1,8 @@
 #include "mpi/type_calls.h"
 
 #include "mpi/built_type.h"
-#include "support/groups.h"
-#include "support/heap.h"
+#include "shared/base/heap.h"
+#include "shared/cases/groups.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi/check.h"
-#include "support/datatypes/type_case.h"
+#include "shared/datatypes/type_case.h"
 
 /* One side, as MPI is told it. */
 struct type_argument {

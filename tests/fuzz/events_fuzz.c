@@ -7,9 +7,9 @@
 #include "fuzz.h"
 
 #include "base/text.h"
-#include "measure/hosts.h"
-#include "measure/judge.h"
-#include "measure/world.h"
+#include "judge/hosts.h"
+#include "judge/judge.h"
+#include "judge/world.h"
 
 #include <string.h>
 
@@ -27,9 +27,9 @@ static const char *output_of(struct arena *arena, const cJSON *script)
 {
     const cJSON *item = NULL;
     const char *held_back = "";
-    struct draft output;
+    struct text_builder output;
 
-    draft_open(&output);
+    text_builder_open(&output);
     cJSON_ArrayForEach (item, script) {
         const char *line = cJSON_IsObject(item)   ? sealed(arena, item)
                            : cJSON_IsString(item) ? item->valuestring
@@ -38,7 +38,7 @@ static const char *output_of(struct arena *arena, const cJSON *script)
         fprintf(output.out, "%.*s\n%s\n", (int)first_half, line, held_back);
         held_back = line + first_half;
     }
-    return draft_close(arena, &output);
+    return text_builder_close(arena, &output);
 }
 
 static void judge(struct transcript *transcript, plan items, struct process_end end)

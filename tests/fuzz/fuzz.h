@@ -1,7 +1,7 @@
 /* What the fuzz targets share. Each defines fuzz_one, and aborts when a promise is broken. */
 #pragma once
 
-#include "knowledge/db.h"
+#include "rules/db.h"
 
 #include <stdint.h>
 

@@ -14,10 +14,10 @@ static const char *explain_in_pieces(struct arena *arena, const char *text, size
         explain_feed(explainer, text + fed, piece < bytes - fed ? piece : bytes - fed);
     const struct explanation explanation = explain_finish(explainer, NULL);
 
-    struct draft page;
-    draft_open(&page);
+    struct text_builder page;
+    text_builder_open(&page);
     explanation_print(arena, &explanation, page.out);
-    draft_close(arena, &page);
+    text_builder_close(arena, &page);
     return explanation_to_json(arena, &explanation);
 }
 

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/files.h"
-#include "protocol/catalogue.h"
+#include "shared/cases/catalogue.h"
 
 int main(int argc, char **argv)
 {

@@ -28,23 +28,24 @@ void fuzz_one(struct arena *arena, const char *text, size_t bytes)
 
     const json_list findings = record_findings(arena, record);
     const bool anonymized = bytes % 2 == 0;
-    exhibit_list exhibits = {0};
+    attachment_list attachments = {0};
     LIST_EACH (finding, findings) {
         const struct program program =
             program_for(arena, SOURCE_DIR "/advisor/bug_report/templates", record, *finding);
         REQUIRE(program.text || program.why_none);
         environment_of_check(arena, record, *finding, true);
-        LIST_ADD(arena, exhibits,
-                 (struct exhibit){*finding, program, program.text ? "reproducer" : NULL});
+        LIST_ADD(arena, attachments,
+                 (struct attachment){*finding, program, program.text ? "reproducer" : NULL});
     }
     if (anonymized)
         anonymize_record(
             arena, record,
             &(struct identity){.users = text_split(arena, "user", " "), .home = "/home/user"});
-    LIST_EACH (exhibit, exhibits)
-        if (exhibit->name)
-            launch_script_text(arena, record, exhibit->finding, exhibit->name, &exhibit->program);
-    if (exhibits.count > 0)
-        document_text(arena, record, exhibits, anonymized);
+    LIST_EACH (attachment, attachments)
+        if (attachment->name)
+            launch_script_text(arena, record, attachment->finding, attachment->name,
+                               &attachment->program);
+    if (attachments.count > 0)
+        document_text(arena, record, attachments, anonymized);
     cJSON_Delete(record);
 }

@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "explain/explain.h"
 #include "explain/rule_page.h"
-#include "knowledge/describe.h"
-#include "knowledge/match.h"
+#include "rules/describe.h"
+#include "rules/match.h"
 
 #include <string.h>
 
@@ -51,9 +51,9 @@ void fuzz_one(struct arena *arena, const char *text, size_t bytes)
     fuzz_require_json(json_finish(arena, entry, false));
     match(arena, rule);
 
-    struct draft page;
-    draft_open(&page);
+    struct text_builder page;
+    text_builder_open(&page);
     rule_print(&(struct page){.arena = arena, .out = page.out}, rule);
     explain_samples(arena, &db, page.out);
-    draft_close(arena, &page);
+    text_builder_close(arena, &page);
 }

@@ -151,7 +151,7 @@ expect_same_damage() {
     build_case "$3" "$4" 9000
     (
         inject "$1" "$2" RANK=1 TYPES=all
-        offset=$(steps_of fault "$3:$4:9000" | grep -oE 'offset [0-9]+')
+        offset=$(steps_of failure "$3:$4:9000" | grep -oE 'offset [0-9]+')
         expect_failure "${MPIRUN[@]}" -n 2 ./program
         grep -qE "^wrong: rank 1, .*$offset," out || fail "the probe found it at $offset"
     )

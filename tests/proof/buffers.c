@@ -1,9 +1,9 @@
 /* How fast the probe fills and verifies a buffer, as a share of memcpy's speed at the same size. */
-#include "protocol/catalogue.h"
-#include "protocol/clock.h"
-#include "support/buffer.h"
-#include "support/pattern.h"
-#include "support/sums.h"
+#include "data/buffer.h"
+#include "data/pattern.h"
+#include "data/sums.h"
+#include "shared/base/clock.h"
+#include "shared/cases/catalogue.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -20,13 +20,13 @@ function(sources_of target result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-sources_of(protocol protocol_sources)
-target_sources(advisor PRIVATE ${protocol_sources})
+sources_of(probe_shared shared_sources)
+target_sources(advisor PRIVATE ${shared_sources})
 target_link_libraries(advisor PUBLIC sanitizers)
 add_dependencies(advisor sanitizer_defaults)
 
 sources_of(probe_support support_sources)
-add_library(sanitized_support STATIC ${support_sources} ${protocol_sources})
+add_library(sanitized_support STATIC ${support_sources} ${shared_sources})
 target_include_directories(sanitized_support PUBLIC ${probe_dir})
 target_include_directories(sanitized_support SYSTEM PRIVATE
                            $<TARGET_PROPERTY:probe_support,INCLUDE_DIRECTORIES>)
@@ -34,8 +34,8 @@ target_link_libraries(sanitized_support PUBLIC sanitizers
                       PRIVATE PkgConfig::CJSON Threads::Threads ${CMAKE_DL_LIBS})
 add_dependencies(sanitized_support sanitizer_defaults)
 
-file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${probe_dir}/mpi/*.c)
-add_executable(sanitized-probe ${mpi_sources})
+file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${probe_dir}/mpi/*.c ${probe_dir}/checks/*.c)
+add_executable(sanitized-probe ${probe_dir}/main.c ${mpi_sources})
 target_link_libraries(sanitized-probe PRIVATE sanitized_support MPI::MPI_C m)
 
 add_executable(misbehave misbehave.c)

@@ -18,6 +18,6 @@ test_probe_runs_clean() {
     use_openmpi
     hide_gpus
     expect_exit 0 "${MPIRUN[@]}" -n 2 "$BUILD/tests/sanitizers/sanitized-probe" --timeout=100
-    expect_no_text out '"event":"fault"'
+    expect_no_text out '"event":"failure"'
     (($(grep -c '"status":"pass"' out) >= 20)) || fail "few checks ran"
 }

@@ -2,9 +2,9 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "store/advice.h"
-#include "store/launch_line.h"
-#include "store/succession.h"
+#include "reuse/advice.h"
+#include "reuse/supersede.h"
+#include "stack/launch_line.h"
 
 #define NOW 1e9
 #define CHECK "bcast.contiguous"
@@ -52,45 +52,46 @@ static struct stored_finding *fault(struct arena *arena, struct entry *entry, en
     return &entry->findings.items[entry->findings.count - 1];
 }
 
-static struct question ask(struct arena *arena, enum asker asker, const char *kind,
-                           const char *hosts)
+static struct query ask(struct arena *arena, enum caller caller, const char *kind,
+                        const char *hosts)
 {
     static char *const nothing[] = {NULL};
     static const char *only[] = {CHECK};
     static const char *skip[] = {"gpu"};
-    static const struct demands demands = {.selection = {.only = {only, 1}, .skip = {skip, 1}}};
-    return (struct question){.arena = arena,
-                             .asker = asker,
-                             .job = job_on(arena, kind, hosts),
-                             .demands = &demands,
-                             .environment = nothing,
-                             .time = NOW,
-                             .lifetime = 1e6};
+    static const struct requirements requirements = {
+        .selection = {.only = {only, 1}, .skip = {skip, 1}}};
+    return (struct query){.arena = arena,
+                          .caller = caller,
+                          .job = job_on(arena, kind, hosts),
+                          .requirements = &requirements,
+                          .environment = nothing,
+                          .time = NOW,
+                          .lifetime = 1e6};
 }
 
-static void expect(struct question question, entry_list entries, const char *expected)
+static void expect(struct query query, entry_list entries, const char *expected)
 {
-    const struct advice advice = advice_derive(&question, entries);
-    const char *changes = settings_describe(question.arena, advice.changes);
-    assert_string_equal(arena_format(question.arena, "%s%s%s", verdict_name(advice.verdict),
+    const struct advice advice = advice_derive(&query, entries);
+    const char *changes = settings_describe(query.arena, advice.changes);
+    assert_string_equal(arena_format(query.arena, "%s%s%s", verdict_name(advice.verdict),
                                      *changes ? " " : "", changes),
                         expected);
 }
 
-static bool is_reused(struct question question, entry_list entries)
+static bool is_reused(struct query query, entry_list entries)
 {
-    const struct advice advice = advice_derive(&question, entries);
-    return advice_is_conclusive(&question, &advice);
+    const struct advice advice = advice_derive(&query, entries);
+    return advice_is_conclusive(&query, &advice);
 }
 
 static void one_node_never_stands_in_for_several(void **state)
 {
     entry_list entries = {0};
     result(*state, &entries, "compute", "a");
-    expect(ask(*state, ASKER_RUN, "compute", "b"), entries, "healthy");
-    expect(ask(*state, ASKER_RUN, "compute", "a,b"), entries, "unknown");
-    expect(ask(*state, ASKER_ENV, "compute", "a,b"), entries, "unknown");
-    expect(ask(*state, ASKER_ENV, "gpu", "g"), entries, "unknown");
+    expect(ask(*state, CALLER_RUN, "compute", "b"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a,b"), entries, "unknown");
+    expect(ask(*state, CALLER_ENV, "compute", "a,b"), entries, "unknown");
+    expect(ask(*state, CALLER_ENV, "gpu", "g"), entries, "unknown");
 }
 
 static void narrower_pass_leaves_a_cure_and_a_wider_one_retires_it(void **state)
@@ -104,21 +105,21 @@ static void narrower_pass_leaves_a_cure_and_a_wider_one_retires_it(void **state)
     result(*state, &entries, "compute", "c,d")->job.ranks = 2;
     result(*state, &entries, "compute", "c,d")->passed.count = 2;
     result(*state, &entries, "compute", "c,d")->job.line_values = text_split(*state, "A=1", " ");
-    expect(ask(*state, ASKER_RUN, "compute", "e,f"), entries, "curable FIX=1");
-    expect(ask(*state, ASKER_MODULE, "login", "l"), entries, "curable FIX=1");
+    expect(ask(*state, CALLER_RUN, "compute", "e,f"), entries, "curable FIX=1");
+    expect(ask(*state, CALLER_MODULE, "login", "l"), entries, "curable FIX=1");
 
     assert_true(entry_replaces(result(*state, &entries, "compute", "c,d,e"), cured));
-    expect(ask(*state, ASKER_RUN, "compute", "e,f"), entries, "healthy");
-    expect(ask(*state, ASKER_MODULE, "login", "l"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "e,f"), entries, "healthy");
+    expect(ask(*state, CALLER_MODULE, "login", "l"), entries, "healthy");
 }
 
 static void module_applies_only_cures_of_the_stack(void **state)
 {
     entry_list entries = {0};
     fault(*state, result(*state, &entries, "compute", "a,b"), SCOPE_NODE_KIND, "eth0");
-    expect(ask(*state, ASKER_MODULE, "compute", "a"), entries, "healthy");
-    expect(ask(*state, ASKER_ENV, "compute", "c"), entries, "curable FIX=eth0");
-    expect(ask(*state, ASKER_ENV, "other", "x,y"), entries, "unknown");
+    expect(ask(*state, CALLER_MODULE, "compute", "a"), entries, "healthy");
+    expect(ask(*state, CALLER_ENV, "compute", "c"), entries, "curable FIX=eth0");
+    expect(ask(*state, CALLER_ENV, "other", "x,y"), entries, "unknown");
 }
 
 static void cure_comes_with_what_makes_it_travel(void **state)
@@ -127,7 +128,7 @@ static void cure_comes_with_what_makes_it_travel(void **state)
     struct entry *entry = result(*state, &entries, "compute", "a,b");
     fault(*state, entry, SCOPE_STACK, "1");
     facts_add(*state, &entry->facts, FACT_MPI_BANNER, "Open MPI v5.0.1, package: x");
-    expect(ask(*state, ASKER_MODULE, "login", "l"), entries,
+    expect(ask(*state, CALLER_MODULE, "login", "l"), entries,
            "curable FIX=1, OMPI_MCA_mca_base_env_list=FIX");
 }
 
@@ -140,13 +141,14 @@ static void fault_between_two_hosts_stays_with_them(void **state)
 
     assert_false(entry_replaces(faulty, healthy));
     assert_false(entry_replaces(result(*state, &entries, "compute", "a,b,d,e"), faulty));
-    expect(ask(*state, ASKER_RUN, "compute", "b,c,z"), entries, "broken");
-    expect(ask(*state, ASKER_RUN, "compute", "a,b"), entries, "healthy");
-    expect(ask(*state, ASKER_MODULE, "login", "l"), entries, "healthy");
-    expect(ask(*state, ASKER_RUN, "compute", "a,b"), (entry_list){entries.items + 1, 1}, "unknown");
+    expect(ask(*state, CALLER_RUN, "compute", "b,c,z"), entries, "broken");
+    expect(ask(*state, CALLER_RUN, "compute", "a,b"), entries, "healthy");
+    expect(ask(*state, CALLER_MODULE, "login", "l"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a,b"), (entry_list){entries.items + 1, 1},
+           "unknown");
 
     result(*state, &entries, "compute", "b,c");
-    expect(ask(*state, ASKER_RUN, "compute", "b,c,z"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "b,c,z"), entries, "healthy");
 }
 
 static void some_of_many_blamed_hosts_are_checked_again(void **state)
@@ -156,8 +158,8 @@ static void some_of_many_blamed_hosts_are_checked_again(void **state)
     struct entry *faulty = result(*state, &entries, "compute", "a,b,c,d,e");
     fault(*state, faulty, SCOPE_HOSTS, NULL)->hosts = text_split(*state, "a,b,c,d", ",");
 
-    expect(ask(*state, ASKER_RUN, "compute", "a,b"), entries, "unknown");
-    expect(ask(*state, ASKER_RUN, "compute", "e,f"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a,b"), entries, "unknown");
+    expect(ask(*state, CALLER_RUN, "compute", "e,f"), entries, "healthy");
 }
 
 static void check_from_a_login_node_speaks_for_its_hosts_alone(void **state)
@@ -167,24 +169,24 @@ static void check_from_a_login_node_speaks_for_its_hosts_alone(void **state)
     entry->job.remote = true;
     fault(*state, entry, SCOPE_NODE_KIND, "eth0");
 
-    expect(ask(*state, ASKER_ENV, "compute", "b"), entries, "curable FIX=eth0");
-    expect(ask(*state, ASKER_ENV, "compute", "c"), entries, "unknown");
-    expect(ask(*state, ASKER_ENV, "login", "l"), entries, "healthy");
-    assert_false(is_reused(ask(*state, ASKER_RUN, "login", "l"), entries));
+    expect(ask(*state, CALLER_ENV, "compute", "b"), entries, "curable FIX=eth0");
+    expect(ask(*state, CALLER_ENV, "compute", "c"), entries, "unknown");
+    expect(ask(*state, CALLER_ENV, "login", "l"), entries, "healthy");
+    assert_false(is_reused(ask(*state, CALLER_RUN, "login", "l"), entries));
 }
 
 static void fault_of_one_launch_line_alarms_no_other_job(void **state)
 {
     entry_list entries = {0};
     struct entry *entry = result(*state, &entries, "compute", "a");
-    struct question same_line = ask(*state, ASKER_RUN, "compute", "a");
+    struct query same_line = ask(*state, CALLER_RUN, "compute", "a");
     same_line.job.line_values = entry->job.line_values =
         text_split(*state, "OMPI_MCA_btl=self", " ");
     struct stored_finding *finding = fault(*state, entry, SCOPE_STACK, NULL);
 
     expect(same_line, entries, "broken");
-    expect(ask(*state, ASKER_RUN, "compute", "a"), entries, "unknown");
-    expect(ask(*state, ASKER_MODULE, "compute", "a"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a"), entries, "unknown");
+    expect(ask(*state, CALLER_MODULE, "compute", "a"), entries, "healthy");
     finding->scope = SCOPE_JOB;
     expect(same_line, entries, "unknown");
 }
@@ -192,38 +194,38 @@ static void fault_of_one_launch_line_alarms_no_other_job(void **state)
 static void warning_counts_only_under_strict(void **state)
 {
     entry_list entries = {0};
-    struct question strict = ask(*state, ASKER_RUN, "compute", "a");
-    struct demands demands = *strict.demands;
-    demands.strict = true;
-    strict.demands = &demands;
+    struct query strict = ask(*state, CALLER_RUN, "compute", "a");
+    struct requirements requirements = *strict.requirements;
+    requirements.strict = true;
+    strict.requirements = &requirements;
 
     struct stored_finding *warning =
         fault(*state, result(*state, &entries, "compute", "a"), SCOPE_STACK, NULL);
     warning->minor = true;
     warning->tried = false;
-    expect(ask(*state, ASKER_RUN, "compute", "a"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a"), entries, "healthy");
     assert_false(is_reused(strict, entries));
 
     fault(*state, result(*state, &entries, "compute", "a"), SCOPE_STACK, "1")->minor = true;
     struct entry *warned_again = result(*state, &entries, "compute", "a");
     LIST_ADD(*state, warned_again->findings, *warning);
-    expect(ask(*state, ASKER_RUN, "compute", "a"), entries, "healthy");
+    expect(ask(*state, CALLER_RUN, "compute", "a"), entries, "healthy");
     expect(strict, entries, "curable FIX=1");
 }
 
 static void run_reuses_only_what_covers_its_checks(void **state)
 {
     entry_list entries = {0};
-    struct question question = ask(*state, ASKER_RUN, "compute", "a");
-    struct demands demands = *question.demands;
+    struct query query = ask(*state, CALLER_RUN, "compute", "a");
+    struct requirements requirements = *query.requirements;
     result(*state, &entries, "compute", "b");
-    assert_true(is_reused(question, entries));
+    assert_true(is_reused(query, entries));
 
-    question.demands = &demands;
-    demands.selection.level = LEVEL_FULL;
-    assert_false(is_reused(question, entries));
-    demands = (struct demands){0};
-    assert_false(is_reused(question, entries));
+    query.requirements = &requirements;
+    requirements.selection.level = LEVEL_FULL;
+    assert_false(is_reused(query, entries));
+    requirements = (struct requirements){0};
+    assert_false(is_reused(query, entries));
 }
 
 /* Each cut of an entry is refused, and the whole reads back as it was. */

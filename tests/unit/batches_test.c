@@ -1,8 +1,8 @@
 /* The oracles compare in vectors and batches. No place at the edge of one may go unseen. */
 #include "unit.h"
 
-#include "support/pattern.h"
-#include "support/sums.h"
+#include "data/pattern.h"
+#include "data/sums.h"
 
 enum {
     BYTES = 65536 + 104,

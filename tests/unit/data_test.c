@@ -1,10 +1,10 @@
 /* The probe's test data and its oracles. */
 #include "unit.h"
 
-#include "support/layout.h"
-#include "support/pattern.h"
-#include "support/reduction.h"
-#include "support/sums.h"
+#include "data/layout.h"
+#include "data/pattern.h"
+#include "data/reduction.h"
+#include "data/sums.h"
 
 static void expect_problem(char *problem, const char *piece)
 {

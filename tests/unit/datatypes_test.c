@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "report/text_finding.h"
-#include "support/datatypes/generator.h"
-#include "support/datatypes/shrink.h"
-#include "support/datatypes/transfer.h"
+#include "shared/datatypes/generator.h"
+#include "shared/datatypes/shrink.h"
+#include "shared/datatypes/transfer.h"
 
 static bool map_of(struct arena *arena, const char *text, struct type_map *map)
 {
@@ -18,15 +18,15 @@ static bool map_of(struct arena *arena, const char *text, struct type_map *map)
 static const char *spelt(struct arena *arena, const char *text)
 {
     struct type_map map;
-    struct draft draft;
+    struct text_builder builder;
     const bool sound = map_of(arena, text, &map);
 
-    draft_open(&draft);
+    text_builder_open(&builder);
     for (long i = 0; i < map.count; i++)
-        fprintf(draft.out, "%d ", map.elements[i].offset);
-    fprintf(draft.out, "in %ld..%ld", map.bounds.low, map.bounds.high);
+        fprintf(builder.out, "%d ", map.elements[i].offset);
+    fprintf(builder.out, "in %ld..%ld", map.bounds.low, map.bounds.high);
     type_map_free(&map);
-    const char *spelling = draft_close(arena, &draft);
+    const char *spelling = text_builder_close(arena, &builder);
     return sound ? spelling : "unsound";
 }
 
@@ -117,14 +117,15 @@ static void equivalent_constructors_give_one_map(void **state)
     for (uint32_t index = 0; tried < 60; index++) {
         const struct type_tree old = type_case_generate(1, index).types[SIDE_SEND];
         struct type_map map;
-        struct draft text;
+        struct text_builder text;
         assert_true(type_map_make(&old, &map));
         type_map_free(&map);
         if (old.count > 6 || map.count > 50)
             continue;
-        draft_open(&text);
+        text_builder_open(&text);
         type_tree_print(&old, text.out);
-        expect_identities(*state, draft_close(*state, &text), (int)type_map_extent(&map), &seed);
+        expect_identities(*state, text_builder_close(*state, &text), (int)type_map_extent(&map),
+                          &seed);
         tried++;
     }
 }
@@ -339,16 +340,18 @@ static void failures_shrink_to_their_cause(void **state)
 
 static const char *report_with_other_case(struct arena *arena, const char *name)
 {
-    struct fault fault = {.check = catalogue_find(TYPE_CASE_CHECK),
-                          .evidence.detail = "wrong",
-                          .other_variants = {.items = &name, .count = 1}};
-    const struct finding finding = {.rule = &(struct rule){.summary = "a cause"},
-                                    .faults = {.items = (struct fault *[]){&fault}, .count = 1}};
-    struct draft draft;
+    struct check_failure fault = {.check = catalogue_find(TYPE_CASE_CHECK),
+                                  .evidence.detail = "wrong",
+                                  .other_variants = {.items = &name, .count = 1}};
+    const struct finding finding = {
+        .rule = &(struct rule){.summary = "a cause"},
+        .failures = {.items = (struct check_failure *[]){&fault}, .count = 1}};
+    struct text_builder builder;
 
-    draft_open(&draft);
-    finding_print(&(struct page){.arena = arena, .out = draft.out}, &finding, &(struct lab){0});
-    return draft_close(arena, &draft);
+    text_builder_open(&builder);
+    finding_print(&(struct page){.arena = arena, .out = builder.out}, &finding,
+                  &(struct probe_driver){0});
+    return text_builder_close(arena, &builder);
 }
 
 static void the_text_report_counts_cases_with_long_names(void **state)

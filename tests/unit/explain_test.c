@@ -283,25 +283,26 @@ static void neither_junk_nor_the_size_of_pieces_loses_a_line(void **state)
 {
     const int stalls = 4000;
     uint64_t seed = 1;
-    struct draft draft;
+    struct text_builder builder;
 
-    draft_open(&draft);
+    text_builder_open(&builder);
     for (int i = 0; i < stalls; i++) {
         for (size_t left = next_random(&seed, i % 50 ? 60 : 30000); left > 0; left--) {
             const int byte = (int)next_random(&seed, 256);
-            fputc(byte == '\n' || byte == '\r' ? 'x' : byte, draft.out);
+            fputc(byte == '\n' || byte == '\r' ? 'x' : byte, builder.out);
         }
-        fprintf(draft.out, "x Missing\r\n\033[1mranks:\r\n%d: [%*s]\nMissing ranks:\n%d: [a]\n.\n",
-                2 * i, i % 100, "", 2 * i + 1);
+        fprintf(builder.out,
+                "x Missing\r\n\033[1mranks:\r\n%d: [%*s]\nMissing ranks:\n%d: [a]\n.\n", 2 * i,
+                i % 100, "", 2 * i + 1);
     }
-    fputs("out of memory", draft.out);
-    const char *log = draft_close(*state, &draft);
+    fputs("out of memory", builder.out);
+    const char *log = text_builder_close(*state, &builder);
 
     for (size_t most = 1; most < 1000000; most *= 70) {
         struct explainer *explainer = explain_begin(*state, test_rules(*state));
-        for (size_t at = 0, count = 0; at < draft.length; at += count) {
+        for (size_t at = 0, count = 0; at < builder.length; at += count) {
             count = 1 + next_random(&seed, most);
-            count = count < draft.length - at ? count : draft.length - at;
+            count = count < builder.length - at ? count : builder.length - at;
             explain_feed(explainer, log + at, count);
         }
         const struct explanation result = explain_finish(explainer, NULL);

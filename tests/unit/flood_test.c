@@ -2,8 +2,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "measure/transcript.h"
-#include "protocol/catalogue.h"
+#include "events/transcript.h"
+#include "shared/cases/catalogue.h"
 
 #include <unistd.h>
 
@@ -27,7 +27,7 @@ static struct transcript *begin(struct arena *arena)
 static void expect_stopped(struct transcript *transcript, const char *excess)
 {
     assert_contains(transcript->excess, excess);
-    assert_true(transcript->doomed);
+    assert_true(transcript->aborting);
     transcript_add_line(transcript,
                         event(transcript->arena, 0, EVENT_DONE, "\"item\":1,\"status\":\"pass\""));
     assert_int_equal(transcript->items[1].passed_ranks, 0);

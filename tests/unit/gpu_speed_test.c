@@ -1,7 +1,7 @@
 /* Where gpu.speed draws its lines, on fixed figures: real timings vary with the machine's load. */
 #include "unit.h"
 
-#include "measure/inspection.h"
+#include "judge/inspection.h"
 
 #define SPEED(gigabytes_per_second, microseconds)                   \
     ((struct speed){.bytes_per_second = (gigabytes_per_second)*1e9, \
@@ -11,7 +11,7 @@ static const char *complaint_about(struct arena *arena, struct outcome *outcome)
 {
     outcome->check = catalogue_find("gpu.speed");
     outcome->status = STATUS_PASS;
-    inspect(&(struct transcript){.arena = arena}, NULL, NULL, outcome);
+    inspection_run(&(struct transcript){.arena = arena}, NULL, NULL, outcome);
     return outcome->failures.count > 0 ? outcome->failures.items[0].detail : NULL;
 }
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "measure/judge.h"
+#include "judge/judge.h"
 
 #define STEP "'item':1,'round':4,'variant':'v','bytes':64,'unit':1"
 
@@ -120,7 +120,7 @@ static void a_splice_that_is_valid_json_is_no_pass(void **state)
 
 static const char *fault(struct arena *arena, int rank, const char *symptom, int waiting)
 {
-    return event(arena, rank, "fault",
+    return event(arena, rank, EVENT_FAILURE,
                  arena_format(arena, STEP ",'symptom':'%s','waiting':%d,'detail':'\\u001b[2J'",
                               symptom, waiting));
 }

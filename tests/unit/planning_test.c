@@ -2,13 +2,13 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "diagnose/examination.h"
-#include "diagnose/odds.h"
-#include "measure/capability.h"
-#include "measure/selection.h"
+#include "diagnose/diagnosis_state.h"
+#include "diagnose/retry_counts.h"
+#include "model/capability.h"
+#include "model/selection.h"
+#include "shared/cases/groups.h"
+#include "shared/cases/variant.h"
 #include "stack/launcher.h"
-#include "support/groups.h"
-#include "support/variant.h"
 
 static void groups_are_small_and_span_hosts(void **state)
 {
@@ -56,11 +56,11 @@ static void plan_items_survive_the_command_line(void **state)
                                    .size_count = 2,
                                    .repeat = 7};
     struct plan_item parsed;
-    struct draft draft;
+    struct text_builder builder;
 
-    draft_open(&draft);
-    plan_item_print(&item, draft.out);
-    assert_true(plan_item_parse(draft_close(*state, &draft), &parsed));
+    text_builder_open(&builder);
+    plan_item_print(&item, builder.out);
+    assert_true(plan_item_parse(text_builder_close(*state, &builder), &parsed));
     assert_string_equal(parsed.variant, "a/b-c");
     assert_int_equal(parsed.sizes[1], 3 * GIB);
     assert_int_equal(parsed.repeat, 7);
@@ -136,22 +136,23 @@ static void launch_lines_are_read_without_false_expectations(void **state)
 static void rarer_faults_need_more_clean_runs(void **state)
 {
     (void)state;
-    assert_int_equal(odds_clean_steps((struct tally){.tries = 1, .failures = 1}), 25);
-    assert_int_equal(odds_clean_steps((struct tally){.tries = 49, .failures = 1}), 688);
-    assert_int_equal(odds_clean_launches((struct tally){.tries = 3, .failures = 3}), 2);
-    assert_int_equal(odds_clean_launches((struct tally){.tries = 3, .failures = 2}), 7);
+    assert_int_equal(retry_count_steps((struct failure_count){.tries = 1, .failures = 1}), 25);
+    assert_int_equal(retry_count_steps((struct failure_count){.tries = 49, .failures = 1}), 688);
+    assert_int_equal(retry_count_launches((struct failure_count){.tries = 3, .failures = 3}), 2);
+    assert_int_equal(retry_count_launches((struct failure_count){.tries = 3, .failures = 2}), 7);
 }
 
 static void huge_messages_are_spared_what_would_take_minutes(void **state)
 {
-    struct lab lab = {.arena = *state};
-    struct fault hang = {.check = catalogue_find("p2p.huge"),
-                         .evidence = {.symptom = SYMPTOM_HANG, .variant = "send", .unit = 8},
-                         .threshold_bytes = 2 * GIB,
-                         .reproduced = true};
+    struct probe_driver driver = {.arena = *state};
+    struct check_failure hang = {
+        .check = catalogue_find("p2p.huge"),
+        .evidence = {.symptom = SYMPTOM_HANG, .variant = "send", .unit = 8},
+        .threshold_bytes = 2 * GIB,
+        .reproduced = true};
 
-    fault_bracket(&lab, &hang, (settings){0});
-    assert_int_equal(lab.launches, 0);
+    failure_bracket(&driver, &hang, (settings){0});
+    assert_int_equal(driver.launches, 0);
     assert_string_equal(hang.check->after, "p2p.contiguous");
 }
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "knowledge/match.h"
+#include "rules/match.h"
 #include "settings/applied.h"
 
 #define HEAD \
@@ -154,9 +154,9 @@ static void record_of_schema_1_is_read(void **state)
                            "null,\"to\":\"1\",\"for\":\"f\"},"
                            "{\"name\":\"B\",\"from\":null,\"to\":\"1\",\"for\":\"f\"}]}",
                            "A=1", "B=the user's own", NULL};
-    settings standing;
-    assert_true(applied_read(*state, environment, &standing));
-    assert_string_equal(settings_describe(*state, standing), "A=1");
+    settings in_force;
+    assert_true(applied_read(*state, environment, &in_force));
+    assert_string_equal(settings_describe(*state, in_force), "A=1");
 }
 
 int main(void)

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "store/capture.h"
+#include "reuse/capture.h"
 
 struct sighting {
     const char *check;
@@ -19,12 +19,12 @@ static const char *scope_of(struct arena *arena, const struct sighting *sighting
     struct edit edit = {.name = "FIX",
                         .fact = sighting->cure && *sighting->cure ? sighting->cure : NULL};
     const struct remedy remedy = {.text = "a cure", .edits = {&edit, 1}};
-    struct fault fault = {.check = catalogue_find(sighting->check),
-                          .evidence.hosts = text_split(arena, sighting->blamed, ",")};
+    struct check_failure failure = {.check = catalogue_find(sighting->check),
+                                    .evidence.hosts = text_split(arena, sighting->blamed, ",")};
     struct finding finding = {.rule = &rule, .first_rule = &rule, .cured = sighting->cure != NULL};
     struct diagnosis diagnosis = {0};
 
-    LIST_ADD(arena, finding.faults, &fault);
+    LIST_ADD(arena, finding.failures, &failure);
     if (sighting->cure)
         LIST_ADD(arena, finding.attempts, (struct attempt){.remedy = &remedy, .chosen = true});
     LIST_ADD(arena, diagnosis.findings, &finding);
@@ -32,8 +32,8 @@ static const char *scope_of(struct arena *arena, const struct sighting *sighting
     const struct entry *entry = capture_entry(
         &(struct capture){.arena = arena,
                           .diagnosis = &diagnosis,
-                          .demands = &(struct demands){0},
-                          .lab = &(struct lab){0},
+                          .requirements = &(struct requirements){0},
+                          .driver = &(struct probe_driver){0},
                           .job = &(struct job){.hosts = text_split(arena, sighting->hosts, ",")}});
     const struct stored_finding *stored = &entry->findings.items[0];
     return stored->scope == SCOPE_HOSTS ? text_join(arena, stored->hosts, ",")

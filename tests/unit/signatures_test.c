@@ -1,15 +1,15 @@
 /* Holds each signature of the shipped database against its sample and its near miss. */
 #include "explaining.h"
 
-#include "base/places.h"
+#include "base/locations.h"
 #include "explain/samples.h"
-#include "knowledge/match.h"
+#include "rules/match.h"
 
 /* A test program lies one folder below the build tree's top, as the advisor does. */
 static struct db shipped_rules(struct arena *arena)
 {
     struct db db = {0};
-    assert_null(db_load_directory(arena, &db, place_shipped_rules(arena)));
+    assert_null(db_load_directory(arena, &db, location_shipped_rules(arena)));
     return db;
 }
 

@@ -2,14 +2,15 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "measure/hosts.h"
-#include "measure/pairs.h"
-#include "measure/world.h"
-#include "protocol/rounds.h"
+#include "data/pattern.h"
+#include "judge/hosts.h"
+#include "judge/pairs.h"
+#include "judge/world.h"
+#include "shared/base/hash.h"
+#include "shared/protocol/rounds.h"
 #include "stack/allocation.h"
 #include "stack/forwarding.h"
 #include "stack/hostlist.h"
-#include "support/pattern.h"
 
 static string_list words(struct arena *arena, const char *text)
 {
@@ -37,11 +38,11 @@ static void any_hosts_survive_compressing(void **state)
         string_list hosts = {0};
         string_list again;
         for (uint32_t number = 0; number < 120; number++) {
-            const uint32_t dice = pattern_mix(seed * 1000 + number);
+            const uint32_t dice = hash_mix(seed * 1000 + number);
             if (dice % 4)
                 LIST_ADD(*state, hosts,
                          arena_format(*state, "%s%0*u", dice % 31 ? "n" : "gpu",
-                                      (int)(pattern_mix(seed + number / 20) % 4), number));
+                                      (int)(hash_mix(seed + number / 20) % 4), number));
         }
         assert_true(hostlist_expand(*state, hostlist_compress(*state, hosts), &again));
         assert_string_equal(text_join(*state, again, " "), text_join(*state, hosts, " "));

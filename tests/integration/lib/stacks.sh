@@ -132,7 +132,7 @@ run_probe() {
 # expect_probe_fault CHECK SYMPTOM [ARGUMENT]...
 expect_probe_fault() {
     run_probe 2 "${@:3}" "$1"
-    grep -q "\"event\":\"fault\",\"item\":1,.*\"symptom\":\"$2\"" out || fail "$1 did not report $2"
+    grep -q "\"event\":\"failure\",\"item\":1,.*\"symptom\":\"$2\"" out || fail "$1 did not report $2"
 }
 
 # script NAME: an executable with its body on standard input.

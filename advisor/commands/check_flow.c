@@ -1,0 +1,130 @@
+#include "commands/check_flow.h"
+
+#include "base/console.h"
+#include "base/files.h"
+#include "base/interrupt.h"
+#include "base/locations.h"
+#include "base/text.h"
+#include "reuse/lookup.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char *cannot_write_env_file(struct arena *arena, const char *path, int error)
+{
+    return arena_format(arena, "cannot write the env file %s: %s", path, strerror(error));
+}
+
+/* All that can be wrong with the input is found before the first launch. */
+static const char *read_inputs(struct arena *arena, struct check_options *options, struct db *db,
+                               struct query *query)
+{
+    const char *problem = check_options_load_rules(arena, options, db);
+    if (!problem)
+        problem = query_prepare(query, check_options_job_request(options));
+    if (problem)
+        return problem;
+    int error = options->env_file ? file_check_replaceable(arena, options->env_file) : 0;
+    return error ? cannot_write_env_file(arena, options->env_file, error) : NULL;
+}
+
+/* A run that measured too little, or found no cure, knows no better than an earlier file. */
+static bool should_write_env_file(const struct diagnosis *diagnosis, const char *path)
+{
+    if (!path || diagnosis->verdict == EXIT_UNKNOWN)
+        return false;
+    return diagnosis->verdict != EXIT_BROKEN ||
+           diagnosis->cures.count + diagnosis->advice.switches.count > 0 || access(path, F_OK) != 0;
+}
+
+const char *check_flow_write_env_file(struct arena *arena, const struct env_format *format,
+                                      settings changes, const char *path)
+{
+    string_list complaints = {0};
+    const char *text = env_format_file(arena, format, changes, &complaints);
+    LIST_EACH (complaint, complaints)
+        console_error("%s: %s", path, *complaint);
+    int error = file_replace(arena, path, text, strlen(text));
+    return error ? cannot_write_env_file(arena, path, error) : NULL;
+}
+
+static int write_to_cache(struct arena *arena, const char *name, const char *json)
+{
+    return file_replace(arena, arena_format(arena, "%s/%s", location_cache(arena), name), json,
+                        strlen(json));
+}
+
+/* A cache that cannot be written must not fail a job. */
+static struct entry *keep(const struct query *query, const struct report *report,
+                          const struct db *db, bool in_cache)
+{
+    struct arena *arena = report->arena;
+    const char *json = in_cache && location_cache(arena) ? report_to_json(report) : NULL;
+    const struct stored_results results = json ? lookup_results(query) : (struct stored_results){0};
+    struct entry *entry = capture_entry(&(struct capture){.arena = arena,
+                                                          .diagnosis = report->diagnosis,
+                                                          .requirements = query->requirements,
+                                                          .driver = report->driver,
+                                                          .db = db,
+                                                          .job = &query->job,
+                                                          .earlier = results.entries,
+                                                          .mpi = view_mpi(report)});
+
+    int error = lookup_add_result(query, &results, entry, json);
+    if (json && error == 0)
+        error = write_to_cache(arena, "last-check.json", json);
+    if (json && error == 0 && report->diagnosis->verdict != EXIT_HEALTHY)
+        error = write_to_cache(arena, "last-failed-check.json", json);
+    if (error != 0)
+        console_error("the result was not stored in %s: %s", location_cache(arena),
+                      strerror(error));
+    return entry;
+}
+
+const char *check_flow_run(struct arena *arena, struct check_options *options,
+                           struct report *report, struct entry **entry)
+{
+    struct diagnosis *diagnosis = arena_zeroed(arena, 1, sizeof *diagnosis);
+    struct probe_driver *driver = arena_zeroed(arena, 1, sizeof *driver);
+    struct query query = {.arena = arena, .requirements = &options->requirements};
+    struct db db;
+
+    *entry = NULL;
+    *report = (struct report){.arena = arena,
+                              .driver = driver,
+                              .selection = &options->requirements.selection,
+                              .format = options->format};
+    const char *problem = read_inputs(arena, options, &db, &query);
+    if (problem)
+        return problem;
+
+    interrupt_defer();
+    diagnosis->verdict = EXIT_UNKNOWN;
+    diagnosis->in_force = query.in_force;
+    diagnosis->obstacle =
+        probe_driver_set_up(arena, &options->launch, options->requirements.selection.level, driver);
+    if (!diagnosis->obstacle)
+        diagnose_stack(&(struct diagnosis_state){.arena = arena,
+                                                 .driver = driver,
+                                                 .db = &db,
+                                                 .requirements = &options->requirements,
+                                                 .diagnosis = diagnosis});
+    console_progress_done();
+    if (interrupt_is_pending()) {
+        /* node-check looks for this line. */
+        console_error("stopped %s%s", driver->reached ? "in " : "before the first launch",
+                      driver->reached ? driver->reached : "");
+        interrupt_deliver();
+    }
+
+    report->diagnosis = diagnosis;
+    if (should_write_env_file(diagnosis, options->env_file)) {
+        problem = check_flow_write_env_file(
+            arena, options->format, diagnosis_settings(arena, diagnosis), options->env_file);
+        report->env_file = problem ? NULL : options->env_file;
+    }
+    if (diagnosis->verdict != EXIT_UNKNOWN && query.job.mpicc)
+        *entry = keep(&query, report, &db, !options->no_cache);
+    interrupt_deliver();
+    return problem;
+}

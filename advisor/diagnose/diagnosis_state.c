@@ -1,0 +1,84 @@
+#include "diagnose/diagnosis_state.h"
+
+#include "stack/forwarding.h"
+
+static void survey(struct diagnosis_state *state)
+{
+    struct diagnosis *diagnosis = state->diagnosis;
+    const struct experiment experiment = {
+        .purpose = "checking",
+        .plan = selection_plan(state->arena, &state->requirements->selection),
+    };
+    struct result result = launcher_fallback_run(state, &experiment);
+
+    diagnosis->obstacle = result.obstacle;
+    if (!result.obstacle && state->driver->gpu_untestable)
+        diagnosis->obstacle = "a GPU is present, but this mpidoctor was built without cuda.h; "
+                              "rebuild it, or give --skip gpu,nccl";
+    diagnosis->outcomes = result.outcomes;
+    LIST_EACH (outcome, result.outcomes) {
+        recheck_outcome(state->driver, outcome, (settings){0});
+        LIST_ADD(state->arena, diagnosis->under_cures, *outcome);
+        findings_add_failures(state, outcome, (settings){0});
+        findings_add_stall(state, outcome);
+    }
+}
+
+static void investigate(struct diagnosis_state *state, struct finding *finding)
+{
+    struct probe_driver *driver = state->driver;
+    bool any_reproduced = false;
+
+    LIST_EACH (failure, finding->failures) {
+        /* Cells fail by the dozen, and the whole plan runs them all again under any cure. */
+        if (any_reproduced && ((*failure)->check->flags & CHECK_CELL))
+            continue;
+        failure_reproduce(driver, *failure, finding->seen_under);
+        any_reproduced |= (*failure)->reproduced;
+        failure_bracket(driver, *failure, finding->seen_under);
+        if ((*failure)->check->flags & CHECK_MIXTURE)
+            failure_count(driver, *failure, finding->seen_under);
+    }
+    finding_match_shrunk_case(state, finding);
+    cure_finding(state, finding);
+    /* Only now is the rule settled, and with it whether there is an exact size to find. */
+    if (!finding->rule->threshold_varies)
+        LIST_EACH (failure, finding->failures)
+            failure_pinpoint(driver, *failure, finding->seen_under);
+}
+
+/* Each trial has had what makes its settings travel, and the user's launch needs the same. */
+static void forward_settings(struct diagnosis_state *state)
+{
+    struct diagnosis *diagnosis = state->diagnosis;
+    settings *added = diagnosis->cures.count > 0 ? &diagnosis->cures : &diagnosis->advice.switches;
+    const settings ours =
+        settings_merge(state->arena, diagnosis->cures, diagnosis->advice.switches);
+    const settings all = launch_forwarded_settings(state->driver, ours);
+    const char *caveat = forwarding_caveat(all);
+
+    if (caveat)
+        LIST_ADD(state->arena, state->driver->notes, caveat);
+    *added = settings_merge(state->arena, *added, forwarding_among(state->arena, all));
+}
+
+void diagnose_stack(struct diagnosis_state *state)
+{
+    struct diagnosis *diagnosis = state->diagnosis;
+
+    state->driver->db = state->db;
+    survey(state);
+    /* By index: a cure can bring checks within reach that add findings of their own. */
+    for (size_t i = 0; i < diagnosis->findings.count; i++) {
+        struct finding *finding = diagnosis->findings.items[i];
+        if (!finding->warning && !finding->cured)
+            investigate(state, finding);
+        cure_list_untested(state, finding);
+    }
+    if (!diagnosis->obstacle) {
+        app_advise(state);
+        findings_add_missing_capabilities(state);
+    }
+    forward_settings(state);
+    diagnosis->verdict = diagnosis_verdict(diagnosis);
+}

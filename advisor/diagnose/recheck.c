@@ -1,0 +1,90 @@
+#include "diagnose/diagnosis_state.h"
+
+#include "base/text.h"
+#include "judge/blame.h"
+#include "judge/pairs.h"
+#include "shared/datatypes/generator.h"
+
+enum {
+    STALL_LAUNCHES = 4,
+    SPEED_LAUNCHES = 3,
+};
+
+static struct outcome measure_again(struct probe_driver *driver, const struct check_info *check,
+                                    settings under)
+{
+    struct plan_item items[] = {{.check = check->after ? catalogue_find(check->after) : NULL},
+                                {.check = check}};
+    const size_t first = check->flags & CHECK_INSPECTION ? 0 : 1;
+    const struct experiment experiment = {.purpose = "measuring again",
+                                          .plan = {.items = items + first, .count = 2 - first},
+                                          .settings = under};
+    return *outcome_of(experiment_run(driver, &experiment).outcomes, check);
+}
+
+/* One stall may be a hiccup of the machine. Two are a hang that comes and goes. */
+static void settle_stall(struct probe_driver *driver, struct outcome *outcome, settings under)
+{
+    struct evidence evidence = *outcome->stall;
+    evidence.launches = (struct failure_count){.tries = 2, .failures = 1};
+
+    for (int i = 0; i < STALL_LAUNCHES && evidence.launches.failures == 1; i++) {
+        const struct outcome again = measure_again(driver, outcome->check, under);
+        const bool failed = again.status == STATUS_FAIL;
+        evidence.launches.tries += again.stall || failed ? 2 : 1;
+        evidence.launches.failures += failed ? 2 : again.stall != NULL;
+    }
+    if (evidence.launches.failures > 1) {
+        outcome->status = STATUS_FAIL;
+        outcome->stall = NULL;
+        LIST_ADD(driver->arena, outcome->failures, evidence);
+    }
+}
+
+static void settle_slow_links(struct probe_driver *driver, struct outcome *outcome, settings under)
+{
+    const struct link_map *slow = outcome->failures.items[0].links;
+    for (int i = 0; i < SPEED_LAUNCHES && slow; i++) {
+        const struct outcome again = measure_again(driver, outcome->check, under);
+        if (again.links)
+            pairs_keep_best_speeds(outcome->links, again.links);
+        slow = pairs_slow_links(driver->arena, outcome->links, driver->level);
+    }
+    if (slow) {
+        evidence_take_links(driver->arena, &outcome->failures.items[0], slow);
+    } else {
+        outcome->status = STATUS_PASS;
+        outcome->failures.count = 0;
+    }
+}
+
+/* A known defect that ends the probe must not hide those that come after it. */
+static void settle_known_defects(struct probe_driver *driver, struct outcome *outcome,
+                                 settings under)
+{
+    const struct evidence last = outcome->failures.items[outcome->failures.count - 1];
+    const int ended_at = known_defect_index(last.variant);
+
+    if (ended_at < 0 || last.symptom == SYMPTOM_WRONG_DATA)
+        return;
+    for (int i = ended_at + 1; i < KNOWN_DEFECT_TYPE_CASES; i++) {
+        struct plan_item item = {.check = outcome->check, .variant = known_defect_type_cases[i]};
+        const struct experiment experiment = {
+            .purpose = "checking", .plan = {.items = &item, .count = 1}, .settings = under};
+        const struct outcome *alone =
+            outcome_of(experiment_run(driver, &experiment).outcomes, item.check);
+        LIST_EACH (evidence, alone->failures)
+            LIST_ADD(driver->arena, outcome->failures, *evidence);
+    }
+}
+
+void recheck_outcome(struct probe_driver *driver, struct outcome *outcome, settings under)
+{
+    if (outcome->stall && outcome->status == STATUS_PASS)
+        settle_stall(driver, outcome, under);
+    else if (outcome->status == STATUS_FAIL && outcome->links &&
+             (outcome->check->flags & CHECK_INSPECTION))
+        settle_slow_links(driver, outcome, under);
+    else if (outcome->failures.count > 0 && text_equal(outcome->check->id, TYPE_CASE_CHECK))
+        settle_known_defects(driver, outcome, under);
+}

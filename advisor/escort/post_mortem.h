@@ -1,8 +1,0 @@
-/* Listens to a command's output, and explains it if the command fails. */
-#pragma once
-
-#include "escort/relay.h"
-#include "store/entry.h"
-
-/* `entry` is the result that the job relied on, or NULL. */
-struct listener post_mortem_listener(struct arena *arena, const struct entry *entry);

@@ -1,0 +1,151 @@
+/* What the ranks reported of their GPUs. */
+#include "judge/inspector.h"
+
+#include "base/text.h"
+#include "judge/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Launches differ by a third or more, and staging is only worth advising beyond doubt. */
+#define CLEARLY_SLOWER 2.0
+#define NEGLIGIBLE_LATENCY_SECONDS 100e-6
+
+/* A runtime works on any driver of its own major version or later. */
+static void inspect_version(struct inspection *inspection)
+{
+    bool known = false;
+    LIST_EACH (each, inspection->processes) {
+        const struct process_gpu *gpu = &(*each)->gpu;
+        if (!gpu->runtime_version || !gpu->driver_version)
+            continue;
+        known = true;
+        if (strtol(gpu->runtime_version, NULL, 10) > strtol(gpu->driver_version, NULL, 10))
+            inspection_complain(inspection, *each,
+                                arena_format(inspection->arena,
+                                             "the CUDA runtime is %s, and the driver supports %s",
+                                             gpu->runtime_version, gpu->driver_version));
+    }
+    inspection_skip_unless(inspection, known, "no CUDA runtime (libcudart) is on the library path");
+}
+
+/* CUDA stops at the first entry that names no device, which is how -1 hides GPUs on purpose. */
+static void inspect_ordinals(struct inspection *inspection)
+{
+    LIST_EACH (each, inspection->processes) {
+        const struct process_gpu *gpu = &(*each)->gpu;
+        string_list entries = text_split(inspection->arena, gpu->visible_list, ", ");
+        if (gpu->visible_count < 0 || gpu->physical_count == 0 ||
+            (size_t)gpu->visible_count >= entries.count)
+            continue;
+        const char *entry = entries.items[gpu->visible_count];
+        /* With neither a device nor NVML, this may be a node without GPUs that inherited the list.
+         */
+        bool has_gpus = gpu->visible_count > 0 || gpu->physical_count > 0;
+        if (has_gpus && entry[strspn(entry, "0123456789")] == '\0')
+            inspection_complain(
+                inspection, *each,
+                arena_format(inspection->arena,
+                             "CUDA_VISIBLE_DEVICES=%s names device %.20s, which does not "
+                             "exist, so it sees %d",
+                             text_printable(inspection->arena, gpu->visible_list, 100), entry,
+                             gpu->visible_count));
+    }
+}
+
+static void inspect_visibility(struct inspection *inspection)
+{
+    bool some_have_one = false;
+    LIST_EACH (each, inspection->processes)
+        some_have_one |= (*each)->gpu.visible_count > 0;
+    LIST_EACH (each, inspection->processes)
+        if (some_have_one && (*each)->gpu.opened && (*each)->gpu.visible_count <= 0 &&
+            inspection->outcome->status == STATUS_SKIP)
+            inspection_complain(inspection, *each,
+                                arena_format(inspection->arena,
+                                             "other ranks have a GPU, and it has none (%s)",
+                                             inspection->outcome->reason));
+    if (!inspection->evidence.detail)
+        inspect_ordinals(inspection);
+}
+
+static void inspect_host_map(struct inspection *inspection, process_list on_host)
+{
+    string_list in_use = {0};
+    int present = 0;
+
+    LIST_EACH (each, on_host) {
+        strings_add_once(inspection->arena, &in_use, (*each)->gpu.uuid);
+        present = (*each)->gpu.physical_count > present ? (*each)->gpu.physical_count : present;
+        present = (*each)->gpu.visible_count > present ? (*each)->gpu.visible_count : present;
+    }
+    if (in_use.count == on_host.count || in_use.count >= (size_t)present)
+        return;
+    LIST_EACH (each, on_host)
+        inspection_complain(inspection, *each,
+                            arena_format(inspection->arena,
+                                         "%zu ranks share %zu of the host's %d GPUs", on_host.count,
+                                         in_use.count, present));
+}
+
+static void inspect_map(struct inspection *inspection)
+{
+    process_list with_gpu = {0};
+    LIST_EACH (each, inspection->processes)
+        if ((*each)->gpu.uuid)
+            LIST_ADD(inspection->arena, with_gpu, *each);
+    const process_groups hosts = world_by_host(inspection->arena, with_gpu);
+    LIST_EACH (host, hosts)
+        inspect_host_map(inspection, *host);
+}
+
+static void inspect_affinity(struct inspection *inspection)
+{
+    if (!inspection_sees_binding(inspection))
+        return;
+    /* On one host, the adapters carry nothing. */
+    const bool several_hosts = world_hosts(inspection->arena, inspection->processes).count > 1;
+    bool known = false;
+    LIST_EACH (each, inspection->processes) {
+        const struct process_gpu *gpu = &(*each)->gpu;
+        known |= gpu->near_cpus != NULL;
+        if (gpu->near_cpus && gpu->far_from_cpus)
+            inspection_complain(inspection, *each,
+                                arena_format(inspection->arena,
+                                             "it runs on CPUs %s, and its GPU is at CPUs %s",
+                                             (*each)->cpus, gpu->near_cpus));
+        else if (gpu->far_from_adapters && several_hosts)
+            inspection_complain(inspection, *each,
+                                arena_format(inspection->arena,
+                                             "its GPU is at CPUs %s, and no RDMA adapter is",
+                                             gpu->near_cpus));
+    }
+    inspection_skip_unless(inspection, known, "hwloc does not find the GPU on the PCI bus");
+}
+
+static void inspect_speed(struct inspection *inspection)
+{
+    const struct speed direct = inspection->outcome->speed;
+    const struct speed staged = inspection->outcome->staged_speed;
+    const bool known = direct.bytes_per_second > 0 && staged.bytes_per_second > 0;
+
+    inspection_skip_unless(inspection, known, "the measurement did not arrive");
+    if (known && (direct.bytes_per_second * CLEARLY_SLOWER < staged.bytes_per_second ||
+                  direct.latency_seconds >
+                      CLEARLY_SLOWER * staged.latency_seconds + NEGLIGIBLE_LATENCY_SECONDS))
+        inspection->evidence.detail =
+            arena_format(inspection->arena,
+                         "Device pointers are slower than staging: %.2f GB/s and %.0f us, against "
+                         "%.2f GB/s and %.0f us",
+                         direct.bytes_per_second / 1e9, direct.latency_seconds * 1e6,
+                         staged.bytes_per_second / 1e9, staged.latency_seconds * 1e6);
+}
+
+const struct inspector gpu_inspectors[] = {
+    {.id = "gpu.version", .run = inspect_version},
+    {.id = "gpu.visibility", .run = inspect_visibility, .even_if_skipped = true},
+    {.id = "gpu.map", .run = inspect_map},
+    {.id = "gpu.affinity", .run = inspect_affinity},
+    {.id = "gpu.speed", .run = inspect_speed},
+    {0},
+};

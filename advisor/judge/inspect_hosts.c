@@ -1,0 +1,115 @@
+/* What the ranks reported of their hosts, their cores and their links. */
+#include "judge/inspector.h"
+
+#include "base/text.h"
+#include "judge/blame.h"
+#include "judge/hosts.h"
+#include "judge/pairs.h"
+#include "rules/match.h"
+
+static void inspect_hosts(struct inspection *inspection)
+{
+    const struct inventory inventory =
+        inventory_take(inspection->arena, inspection->transcript->hosts);
+    inspection_skip_unless(inspection, inventory.hosts.count > 1,
+                           "fewer than two hosts described themselves");
+    if (inventory.hosts.count > 1)
+        inspection->evidence = inventory_differences(inspection->arena, &inventory);
+}
+
+/* With more ranks than the host has cores some must share, so only sharing beyond that counts. */
+static void inspect_stacking(struct inspection *inspection, process_list on_host,
+                             const struct process *process)
+{
+    const int fair_share = ((int)on_host.count + process->host_cores - 1) / process->host_cores;
+    int together = 0;
+    LIST_EACH (other, on_host)
+        together += text_equal((*other)->core_list, process->core_list);
+    if (together > fair_share * process->cores)
+        inspection_complain(
+            inspection, process,
+            arena_format(inspection->arena,
+                         "%d ranks are stacked on %d of the host's %d cores (CPUs %s)", together,
+                         process->cores, process->host_cores, process->cpus));
+}
+
+static void inspect_binding(struct inspection *inspection)
+{
+    if (!inspection_sees_binding(inspection))
+        return;
+
+    bool known = false;
+
+    LIST_EACH (host, inspection->transcript->hosts) {
+        LIST_EACH (each, *host) {
+            const struct process *process = *each;
+            if (process->cores <= 0 || process->host_cores <= 0)
+                continue;
+            known = true;
+            if (process->threads > process->cores)
+                inspection_complain(
+                    inspection, process,
+                    arena_format(inspection->arena,
+                                 "OMP_NUM_THREADS is %d, and it may use %d core%s (CPUs %s)",
+                                 process->threads, process->cores, process->cores == 1 ? "" : "s",
+                                 process->cpus));
+            else
+                inspect_stacking(inspection, *host, process);
+        }
+    }
+    inspection_skip_unless(inspection, known, "hwloc cannot tell where the ranks run");
+}
+
+/* The first suspicion. The diagnosis measures again before it says so. */
+static void inspect_pair_speeds(struct inspection *inspection)
+{
+    struct link_map *measured = inspection->pairs;
+    const bool comparable = measured && measured->hosts.count > 2;
+    inspection_skip_unless(inspection, comparable,
+                           measured ? "needs three hosts" : "pairs did not run");
+    if (!comparable)
+        return;
+    inspection->outcome->links = measured;
+    const struct link_map *slow =
+        pairs_slow_links(inspection->arena, measured, inspection->expectation->level);
+    if (slow)
+        evidence_take_links(inspection->arena, &inspection->evidence, slow);
+}
+
+static void look_for_complaint(struct inspection *inspection, const struct rule *rule)
+{
+    LIST_EACH (line, inspection->transcript->other_output) {
+        const struct evidence evidence = {
+            .symptom = SYMPTOM_ERROR,
+            .harmless = true,
+            .detail = arena_format(inspection->arena,
+                                   "The data was right, but the library printed \"%s\"", *line)};
+        const struct situation situation = {.check = inspection->outcome->check,
+                                            .evidence = &evidence,
+                                            .facts = inspection->transcript->facts,
+                                            .environment = inspection->expectation->environment};
+        if (condition_holds(&rule->when, &situation)) {
+            LIST_ADD(inspection->arena, inspection->outcome->failures, evidence);
+            return;
+        }
+    }
+}
+
+/* Where shared memory is denied or short, libraries say so and fall back on something slower. */
+static void inspect_complaints(struct inspection *inspection)
+{
+    const struct db *db = inspection->expectation->db;
+    for (size_t i = 0; db && i < db->rules.count; i++) {
+        const struct condition *when = &db->rules.items[i].when;
+        if (when->detail.count > 0 && strings_contain(when->checks, inspection->outcome->check->id))
+            look_for_complaint(inspection, &db->rules.items[i]);
+    }
+}
+
+const struct inspector host_inspectors[] = {
+    {.id = "hosts", .run = inspect_hosts},
+    {.id = "binding", .run = inspect_binding},
+    {.id = "pairs.speed", .run = inspect_pair_speeds},
+    {.id = "shm", .run = inspect_complaints},
+    {0},
+};

@@ -1,0 +1,269 @@
+#include "launch/launch.h"
+
+#include "base/console.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "judge/stall.h"
+#include "judge/world.h"
+#include "shared/base/clock.h"
+#include "shared/protocol/rounds.h"
+#include "stack/forwarding.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <unistd.h>
+
+/* The probe judges its own progress. We step in only when even that has gone quiet. */
+#define BACKSTOP_SECONDS 5.0
+
+/* After a crash or a stall: time for the other ranks' reports, and for a backtrace. */
+#define FINAL_REPORTS_SECONDS 0.3
+
+/* The ranks of a large job exchange their addresses in silence. */
+#define QUIET_SECONDS_PER_RANK 0.005
+
+/* Once MPI_Finalize has hung, the report has its warning, and there is no need to wait again. */
+#define KNOWN_BAD_FINALIZE_SECONDS 0.5
+
+/* A probe may say for ever that it is alive. A long --timeout lets it do so for longer. */
+#define MOST_DEADLINES_PER_ITEM 100
+
+struct launch {
+    const struct probe_driver *driver;
+    const struct experiment *experiment;
+    plan items;
+    struct deadlines deadlines;
+    struct transcript transcript;
+    double last_progress;
+    double aborting_since;
+    double link_stalled_at;
+    size_t hosts; /* counted when the first is through with its pairs */
+    bool opens_gpus;
+    double first_event_at;
+    double start_seconds; /* from there to the first check */
+};
+
+/* A stalled link leaves the ranks waiting, and the map is whole once every host has spoken. */
+static void follow_pairs(struct launch *launch)
+{
+    struct transcript *transcript = &launch->transcript;
+    if (transcript->link_stalled && launch->link_stalled_at == 0)
+        launch->link_stalled_at = clock_seconds();
+    if (transcript->pair_summaries == 0 ||
+        !(transcript->link_stalled || launch->experiment->leaders))
+        return;
+    if (launch->hosts == 0)
+        launch->hosts = world_hosts(transcript->arena, transcript->processes).count;
+    transcript->aborting |= transcript->pair_summaries >= launch->hosts;
+}
+
+static void on_line(void *context, const char *line)
+{
+    struct launch *launch = context;
+    struct transcript *transcript = &launch->transcript;
+    const size_t item_before = transcript->current_item;
+    const size_t events_before = transcript->progress_events;
+    const bool queued_before = transcript->queued;
+
+    transcript_add_line(transcript, line);
+    follow_pairs(launch);
+    if (transcript->progress_events > events_before || transcript->queued != queued_before)
+        launch->last_progress = clock_seconds();
+    if (events_before == 0)
+        launch->first_event_at = launch->last_progress;
+    if (item_before == 0 && transcript->current_item > 0)
+        launch->start_seconds = launch->last_progress - launch->first_event_at;
+    if (transcript->aborting && launch->aborting_since == 0)
+        launch->aborting_since = clock_seconds();
+    if (transcript->queued && !queued_before)
+        console_progress("waiting for the scheduler");
+    if (transcript->current_item != item_before)
+        console_progress("%s: %s", launch->experiment->purpose,
+                         launch->items.items[transcript->current_item].check->id);
+}
+
+static double idle_limit(const struct launch *launch)
+{
+    const struct transcript *transcript = &launch->transcript;
+    const size_t ranks = transcript->processes.count;
+    const double for_size = QUIET_SECONDS_PER_RANK * (double)ranks;
+
+    if (transcript->current_item + 1 == transcript->item_count)
+        return (launch->driver->finalize_stalled ? KNOWN_BAD_FINALIZE_SECONDS
+                                                 : launch->deadlines.step) +
+               for_size;
+    if (transcript->current_item > 0)
+        return launch->deadlines.step + BACKSTOP_SECONDS + for_size;
+    if (ranks == 0)
+        return launch->deadlines.quiet + BACKSTOP_SECONDS;
+    /* A driver takes its time, and shows nothing meanwhile. */
+    if (launch->opens_gpus && transcript->gpus_opened < ranks)
+        return launch->deadlines.start + BACKSTOP_SECONDS;
+    return launch->deadlines.quiet + for_size;
+}
+
+static double deadline(void *context)
+{
+    const struct launch *launch = context;
+    const struct transcript *transcript = &launch->transcript;
+
+    if (transcript->aborting)
+        return launch->aborting_since + FINAL_REPORTS_SECONDS;
+    if (transcript->queued && transcript->processes.count == 0)
+        return INFINITY;
+    if (transcript->link_stalled)
+        return launch->link_stalled_at + launch->deadlines.step +
+               PAIR_WAIT_SECONDS * (double)rounds_for(launch->hosts, launch->driver->level).count;
+    return launch->last_progress + idle_limit(launch);
+}
+
+void launch_add_option(struct arena *arena, string_list *command, const char *name,
+                       const char *value)
+{
+    LIST_ADD(arena, *command,
+             value ? arena_format(arena, "--%s=%s", name, value)
+                   : arena_format(arena, "--%s", name));
+}
+
+string_list launch_command(struct probe_driver *driver, struct deadlines deadlines,
+                           const char **nonce)
+{
+    struct arena *arena = driver->arena;
+    string_list command = {0};
+
+    *nonce =
+        arena_format(arena, "%x%" PRIx64, (unsigned)getpid(), (uint64_t)(clock_seconds() * 1e6));
+    driver->launches++;
+    LIST_EACH (word, driver->launcher.words)
+        LIST_ADD(arena, command, *word);
+    LIST_ADD(arena, command, driver->probe.path);
+    launch_add_option(arena, &command, "nonce", *nonce);
+    launch_add_option(arena, &command, "timeout", arena_format(arena, "%g", deadlines.step));
+    launch_add_option(arena, &command, "start-timeout", arena_format(arena, "%g", deadlines.start));
+    return command;
+}
+
+static string_list command_for(struct probe_driver *driver, const struct launch *launch,
+                               const char **nonce)
+{
+    struct arena *arena = driver->arena;
+    string_list command = launch_command(driver, launch->deadlines, nonce);
+
+    launch_add_option(arena, &command, "level", level_name(driver->level));
+    launch_add_option(arena, &command, "seed", arena_format(arena, "%" PRIu32, driver->seed));
+    if (launch->experiment->leaders)
+        launch_add_option(arena, &command, "leaders", launch->experiment->leaders);
+    if (launch->experiment->trace)
+        launch_add_option(arena, &command, "trace", NULL);
+    if (launch->experiment->keep_going)
+        launch_add_option(arena, &command, "keep-going", NULL);
+    LIST_EACH (change, launch->experiment->settings)
+        launch_add_option(arena, &command, "echo", change->name);
+    LIST_EACH (item, launch->items) {
+        struct text_builder word;
+        text_builder_open(&word);
+        plan_item_print(item, word.out);
+        LIST_ADD(arena, command, text_builder_close(arena, &word));
+    }
+    return command;
+}
+
+static void learn(struct probe_driver *driver, const struct launch *launch, struct process_end end)
+{
+    struct arena *arena = driver->arena;
+    const struct transcript *transcript = &launch->transcript;
+
+    if (end.ignored_sigterm)
+        strings_add_once(
+            arena, &driver->notes,
+            "The launcher ignored SIGTERM and was killed. Probes end by themselves, but "
+            "its daemons on other hosts may be left.");
+    driver->slowest_start_seconds = fmax(driver->slowest_start_seconds, launch->start_seconds);
+    for (size_t i = 0; i < transcript->item_count; i++) {
+        const unsigned flags = launch->items.items[i].check->flags;
+        const bool starts_library = (flags & CHECK_GPU_MPI) == CHECK_GPU;
+        double *slowest =
+            starts_library ? &driver->slowest_start_seconds : &driver->slowest_step_seconds;
+        if (!(flags & (CHECK_INSPECTION | CHECK_ON_DEMAND | CHECK_GATE | CHECK_MIXTURE)))
+            *slowest = fmax(*slowest, transcript->items[i].outcome.slowest_seconds);
+    }
+    if (launch->experiment->settings.count > 0)
+        return;
+    LIST_EACH (fact, transcript->facts)
+        facts_add(arena, &driver->facts, fact->name, fact->value);
+    if (world_size(driver->ranks) == 0 && transcript->processes.count >= driver->ranks.count)
+        driver->ranks = transcript->processes;
+    driver->gpu_untestable |= transcript->gpu_untestable;
+}
+
+settings launch_forwarded_settings(const struct probe_driver *driver, settings changes)
+{
+    if (driver->launcher.is_srun || changes.count == 0 ||
+        world_hosts(driver->arena, driver->ranks).count < 2)
+        return changes;
+    return forwarding_add(driver->arena, driver->environment, driver->facts, changes);
+}
+
+char **launch_environment(const struct probe_driver *driver, settings changes)
+{
+    /* Open MPI's daemons else sleep for two seconds whenever they end a rank. */
+    struct change no_grace = {.name = "OMPI_MCA_odls_base_sigkill_timeout", .to = "0"};
+    const settings ours = {.items = &no_grace,
+                           .count = !environment_value(driver->environment, no_grace.name)};
+    return environment_with(
+        driver->arena, driver->environment,
+        settings_merge(driver->arena, ours, launch_forwarded_settings(driver, changes)));
+}
+
+struct judgement launch_probe(struct probe_driver *driver, const struct experiment *experiment,
+                              plan items, struct deadlines deadlines)
+{
+    struct launch launch = {.driver = driver,
+                            .experiment = experiment,
+                            .items = items,
+                            .deadlines = deadlines,
+                            .last_progress = clock_seconds()};
+    const struct process_watcher watcher = {
+        .on_line = on_line, .deadline = deadline, .context = &launch};
+    const struct expectation expectation = {
+        .plan = items,
+        .launcher = &driver->launcher,
+        .own_launcher = driver->own_launcher,
+        .build = driver->probe.build,
+        .settings = experiment->settings,
+        .level = driver->level,
+        .db = driver->db,
+        .environment = driver->environment,
+    };
+
+    const char *nonce = NULL;
+    const string_list command = command_for(driver, &launch, &nonce);
+
+    LIST_EACH (item, items)
+        launch.opens_gpus |= (item->check->flags & CHECK_GPU) != 0;
+    console_progress("%s: launch", experiment->purpose);
+    transcript_begin(&launch.transcript, driver->arena, nonce, items.count);
+    launch.transcript.longest_item_seconds =
+        fmax(LONGEST_ITEM_SECONDS, MOST_DEADLINES_PER_ITEM * deadlines.step);
+    const bool starts = !interrupt_is_pending();
+    struct process_end end = process_run(
+        driver->arena, command, launch_environment(driver, experiment->settings), &watcher);
+    transcript_end(&launch.transcript);
+    if (starts)
+        driver->reached =
+            arena_format(driver->arena, "%s (%s)", stall_reached(&launch.transcript, items),
+                         experiment->purpose);
+    if (end.how == PROCESS_INTERRUPTED)
+        return (struct judgement){.obstacle = "interrupted"};
+    if (launch.transcript.excess)
+        return (struct judgement){
+            .obstacle = arena_format(driver->arena,
+                                     "the launch was stopped, as its output went past the limit of "
+                                     "%s; nothing that it said is counted",
+                                     launch.transcript.excess)};
+
+    struct judgement judgement = judge_launch(&launch.transcript, end, &expectation);
+    learn(driver, &launch, end);
+
+    return judgement;
+}

@@ -1,0 +1,21 @@
+/* One launch of the probe. */
+#pragma once
+
+#include "launch/probe_driver.h"
+
+struct deadlines {
+    double step;
+    double start; /* for MPI, CUDA or NCCL to start, however busy */
+    double quiet; /* for a start in which no process shows that it is busy */
+};
+
+/* `items` starts with the launch and ends with finalize.  */
+struct judgement launch_probe(struct probe_driver *driver, const struct experiment *experiment,
+                              plan items, struct deadlines deadlines);
+
+/* The launch line, the probe, and the options that every launch has. Sets a new `*nonce`. */
+string_list launch_command(struct probe_driver *driver, struct deadlines deadlines,
+                           const char **nonce);
+void launch_add_option(struct arena *arena, string_list *command, const char *name,
+                       const char *value);
+char **launch_environment(const struct probe_driver *driver, settings changes);

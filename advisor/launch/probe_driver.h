@@ -1,0 +1,72 @@
+/* The stack under test, and the running of experiments on it. */
+#pragma once
+
+#include "judge/judge.h"
+#include "stack/allocation.h"
+#include "stack/probe_build.h"
+
+/* What was found out about the network, after MPI failed to start or a pair failed. */
+struct network_findings {
+    bool investigated;
+    bool explains;
+    const struct link_map *by_mpi; /* these two are NULL unless they have a bad link */
+    const struct link_map *without_mpi;
+    const char *unresolved; /* these two as in `struct path_test_result` */
+    const char *remark;
+};
+
+struct probe_driver {
+    struct arena *arena;
+    char *const *environment;
+    struct mpicc mpicc;
+    struct launcher launcher;
+    launcher_list fallbacks; /* for when `launcher` is ours, and cannot start this MPI */
+    enum scheduler scheduler;
+    const char *own_launcher;
+    struct probe_binary probe;
+    enum level level;
+    uint32_t seed;
+    const struct db *db;
+    double timeout;
+    double start_timeout;
+    double quiet_timeout;
+
+    /* Learnt from launches with the user's own settings. */
+    fact_list facts;
+    process_list ranks;
+    bool gpu_untestable;
+
+    double slowest_step_seconds;
+    double slowest_start_seconds; /* of MPI, CUDA or NCCL; 0 until MPI has started once */
+    bool hang_confirmed;
+    bool finalize_stalled;
+    struct network_findings network;
+    size_t launches;
+    const char *reached; /* by the latest launch that started, in words; NULL before the first */
+    string_list notes;   /* for the report */
+};
+
+struct experiment {
+    const char *purpose; /* shown as progress */
+    plan plan;           /* launch and finalize are added to it */
+    settings settings;
+    const char *leaders; /* see the probe's --leaders */
+    bool trace;
+    bool keep_going;
+    bool expects_hang; /* a short deadline, and a hang needs no confirming */
+    bool stop_at_failure;
+};
+
+struct result {
+    const char *obstacle; /* these two as in `struct judgement` */
+    const char *overridden;
+    outcome_list outcomes; /* the launch, the plan, finalize */
+    struct speed speed;
+    fact_list facts; /* under the experiment's settings */
+};
+
+/* Launches the probe as often as it takes to get an outcome for every item. */
+struct result experiment_run(struct probe_driver *driver, const struct experiment *experiment);
+
+/* `changes`, with what it takes for the launcher to pass them on to the other hosts. */
+settings launch_forwarded_settings(const struct probe_driver *driver, settings changes);

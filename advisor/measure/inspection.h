@@ -1,8 +1,0 @@
-/* Checks that are judged from what the ranks reported or the stack printed, and not by a step. */
-#pragma once
-
-#include "measure/judge.h"
-
-/* `outcome` is as the probe left it: a pass if the ranks had what the check needs, else a skip. */
-void inspect(const struct transcript *transcript, const struct expectation *expectation,
-             struct link_map *pairs, struct outcome *outcome);

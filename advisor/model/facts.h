@@ -1,0 +1,24 @@
+/* The inventory of the stack, as names and texts. */
+#pragma once
+
+#include "base/arena.h"
+#include "shared/protocol/facts.h"
+
+#include <stdbool.h>
+
+#define FACT_ENV_PREFIX "env."
+
+struct fact {
+    const char *name;
+    const char *value;
+};
+
+typedef LIST(struct fact) fact_list;
+
+/* NULL when it was not measured. */
+const char *facts_get(fact_list facts, const char *name);
+
+/* The first value of a name stands. The banner brings the facts that follow from it. */
+void facts_add(struct arena *arena, fact_list *facts, const char *name, const char *value);
+
+bool fact_is_known(const char *name);

@@ -1,0 +1,202 @@
+#include "network/network.h"
+
+#include "base/text.h"
+#include "judge/blame.h"
+#include "judge/pairs.h"
+#include "judge/world.h"
+#include "launch/launch.h"
+
+#include <string.h>
+
+/* The ranks have joined, and stalled in their first collective. Pairs need none. */
+static const struct link_map *try_pairs_alone(struct probe_driver *driver, settings under,
+                                              process_list processes)
+{
+    struct arena *arena = driver->arena;
+    const process_list leaders = pairs_leaders(arena, world_by_host(arena, processes));
+    struct plan_item items[] = {{.check = catalogue_launch()},
+                                {.check = catalogue_pairs()},
+                                {.check = catalogue_finalize()}};
+    string_list ranks = {0};
+
+    LIST_EACH (leader, leaders)
+        LIST_ADD(arena, ranks, arena_format(arena, "%d", (*leader)->rank));
+    const struct experiment experiment = {.purpose = "looking for the link",
+                                          .settings = under,
+                                          .leaders = text_join(arena, ranks, ",")};
+    const struct deadlines deadlines = {.step = driver->timeout / 2,
+                                        .start = driver->start_timeout,
+                                        .quiet = driver->quiet_timeout};
+    const struct judgement judgement =
+        launch_probe(driver, &experiment, (plan){.items = items, .count = 3}, deadlines);
+    return judgement.obstacle ? NULL : judgement.outcomes.items[1].links;
+}
+
+/* A network that MPI does not use may be closed on purpose, so MPI must fail in the same place. */
+static bool bears_on_mpi(struct arena *arena, const struct link_map *plain,
+                         const struct link_map *by_mpi)
+{
+    if (!by_mpi || by_mpi->all_bad)
+        return true;
+    const string_list suspects = link_map_blamed(arena, plain);
+    const string_list blamed = link_map_blamed(arena, by_mpi);
+    LIST_EACH (host, suspects)
+        if (strings_contain(blamed, *host))
+            return true;
+    return false;
+}
+
+static const char *problem_of(const struct network_findings *found)
+{
+    if (found->without_mpi) {
+        LIST_EACH (link, found->without_mpi->bad)
+            if (link->state != LINK_LARGE_LOST)
+                return "blocked";
+        return "large-packets-lost";
+    }
+    if (found->by_mpi && !found->by_mpi->all_bad)
+        return "link";
+    return found->unresolved ? "names" : NULL;
+}
+
+/* Returns the networks on which every pair works. */
+static network_list test_networks(struct probe_driver *driver, const struct inventory *inventory,
+                                  const struct link_map *by_mpi)
+{
+    const struct path_test_result tested = tcp_path_test(driver, inventory);
+    network_list good = {0};
+    for (size_t i = 0; i < tested.maps.count; i++) {
+        const struct link_map *map = tested.maps.items[i];
+        if (map->bad.count == 0)
+            LIST_ADD(driver->arena, good, inventory->shared.items[i]);
+        else if (!driver->network.without_mpi && bears_on_mpi(driver->arena, map, by_mpi))
+            driver->network.without_mpi = map;
+    }
+    if (tested.unresolved)
+        driver->network.unresolved = tested.unresolved;
+    return tested.maps.count > 0 ? good : inventory->shared;
+}
+
+/* As Hydra's proxies and ssh put it. No probe runs there to find it out. */
+static const char *failed_look_up(string_list output)
+{
+    LIST_EACH (line, output)
+        if (strstr(*line, "unable to get host address") ||
+            strstr(*line, "Could not resolve hostname"))
+            return *line;
+    return NULL;
+}
+
+static void test_udp_paths(struct probe_driver *driver, string_list absent,
+                           const struct evidence *evidence)
+{
+    /* A launcher that fails at once, as over a missing key, has had an answer from its one peer. */
+    if (evidence->symptom != SYMPTOM_HANG && driver->launcher.named_hosts.count <= 2)
+        absent.count = 0;
+    const struct path_test_result tested =
+        udp_path_test(driver->arena, driver->launcher.named_hosts, absent);
+    const struct link_map *map = tested.maps.items[0];
+    driver->network.without_mpi = map->bad.count > 0 ? map : NULL;
+    driver->network.unresolved =
+        tested.unresolved ? tested.unresolved : failed_look_up(evidence->output);
+    driver->network.remark = tested.remark;
+}
+
+/* Returns the processes that tell us most about the hosts. */
+static process_list best_host_reports(struct probe_driver *driver,
+                                      const struct judgement *judgement,
+                                      const struct evidence *evidence)
+{
+    const bool cut_short = evidence->symptom != SYMPTOM_HANG && !judgement->started_nothing &&
+                           world_size(judgement->processes) == 0 &&
+                           (driver->launcher.named_hosts.count > 1 || !driver->launcher.is_default);
+    const process_list processes =
+        cut_short && !driver->network.without_mpi ? host_discovery(driver) : judgement->processes;
+    if (processes.count > driver->ranks.count)
+        driver->ranks = processes;
+    return processes;
+}
+
+static void investigate_network(struct probe_driver *driver, settings under,
+                                const struct judgement *judgement, const struct outcome *failed)
+{
+    struct arena *arena = driver->arena;
+    struct network_findings *found = &driver->network;
+    const struct evidence *evidence = &failed->failures.items[0];
+    const struct link_map *by_mpi = failed->links;
+    network_list good = {0};
+
+    found->investigated = true;
+    if (evidence->phase == PHASE_LAUNCH || judgement->started_nothing ||
+        judgement->absent_hosts.count > 0)
+        test_udp_paths(driver, judgement->absent_hosts, evidence);
+    const struct inventory inventory =
+        inventory_take(arena, world_by_host(arena, best_host_reports(driver, judgement, evidence)));
+    if (evidence->phase != PHASE_LAUNCH && !found->without_mpi && inventory.hosts.count > 1) {
+        if (evidence->phase == PHASE_FIRST_MESSAGES)
+            by_mpi = try_pairs_alone(driver, under, judgement->processes);
+        good = test_networks(driver, &inventory, by_mpi);
+    }
+    found->by_mpi = by_mpi && by_mpi->bad.count > 0 ? by_mpi : NULL;
+    /* One silent host, with no other to compare, is too little to cut a slow launcher short. */
+    const struct link_map *plain = found->without_mpi;
+    found->explains = found->by_mpi || (plain && (plain->rounds > 0 || plain->pairs > 1 ||
+                                                  plain->bad.items[0].state != LINK_SILENT));
+
+    inventory_add_facts(arena, &inventory, good, &driver->facts);
+    if (problem_of(found))
+        facts_add(arena, &driver->facts, FACT_NETWORK_PROBLEM, problem_of(found));
+}
+
+static void add_sentence(struct arena *arena, struct evidence *evidence, const char *sentence)
+{
+    if (sentence)
+        evidence->detail = arena_format(arena, "%s. %s", evidence->detail, sentence);
+}
+
+/* Ranks that never started stay named only if it is their own hosts that the network cuts off. */
+static void add_plain_map(struct arena *arena, const struct link_map *plain,
+                          struct evidence *evidence)
+{
+    const string_list blamed = link_map_blamed(arena, plain);
+    add_sentence(arena, evidence, link_map_describe(arena, plain));
+    evidence->links = plain;
+    if (plain->pairs == 1 && evidence->phase == PHASE_LAUNCH && evidence->hosts.count > 0)
+        return;
+    if (!text_equal(text_join(arena, blamed, " "), text_join(arena, evidence->hosts, " ")))
+        evidence->ranks = evidence->waiting_ranks = (rank_list){0};
+    evidence->hosts = blamed;
+}
+
+static void add_to_evidence(struct arena *arena, const struct network_findings *found,
+                            struct evidence *evidence)
+{
+    if (found->by_mpi && !evidence->links)
+        evidence_take_links(arena, evidence, found->by_mpi);
+    /* One bad link can stall MPI everywhere, and which ranks are left waiting is then chance. */
+    if (found->without_mpi && evidence->symptom == SYMPTOM_HANG && evidence->phase != PHASE_LAUNCH)
+        evidence_take_links(arena, evidence, found->without_mpi);
+    else if (found->without_mpi)
+        add_plain_map(arena, found->without_mpi, evidence);
+    add_sentence(arena, evidence, found->remark);
+    add_sentence(arena, evidence, found->unresolved);
+}
+
+void network_explain(struct probe_driver *driver, settings under, struct judgement *judgement)
+{
+    /* Where the world is not the one asked for, the launcher is to blame. */
+    if ((judgement->obstacle && !judgement->started_nothing) ||
+        facts_get(driver->facts, FACT_LAUNCH_PROBLEM))
+        return;
+    LIST_EACH (outcome, judgement->outcomes) {
+        if (outcome->status != STATUS_FAIL || !(outcome->check->flags & CHECK_GATE))
+            continue;
+        if (!driver->network.investigated)
+            investigate_network(driver, under, judgement, outcome);
+        LIST_EACH (evidence, outcome->failures)
+            add_to_evidence(driver->arena, &driver->network, evidence);
+    }
+    if (judgement->obstacle && driver->network.unresolved)
+        judgement->obstacle =
+            arena_format(driver->arena, "%s\n%s", judgement->obstacle, driver->network.unresolved);
+}

@@ -1,0 +1,213 @@
+#include "reuse/advice.h"
+
+#include "base/text.h"
+#include "reuse/candidates.h"
+#include "reuse/job_compare.h"
+#include "stack/forwarding.h"
+
+/* A job is turned away only on recent evidence: the fault may have been mended since. */
+#define RECENT_SECONDS 3600.0
+
+static bool is_told_already(const struct advice *advice, const struct entry *entry,
+                            const struct stored_finding *finding)
+{
+    LIST_EACH (concern, advice->concerns) {
+        if (concern->entry == entry || concern->finding->cured != finding->cured ||
+            !text_equal(concern->finding->fault, finding->fault))
+            continue;
+        LIST_EACH (check, finding->checks)
+            if (strings_contain(concern->finding->checks, *check))
+                return true;
+    }
+    return false;
+}
+
+static bool is_asked_for(const struct requirements *requirements,
+                         const struct stored_finding *finding)
+{
+    LIST_EACH (id, finding->checks) {
+        const struct check_info *check = catalogue_find(*id);
+        if (check && capabilities_cover(requirements->selection.capabilities, check))
+            return true;
+    }
+    return requirements->strict;
+}
+
+static const char *assignment(struct arena *arena, const char *name, const char *value)
+{
+    struct change change = {.name = name, .to = value};
+    return settings_describe(arena, (settings){.items = &change, .count = 1});
+}
+
+/* Returns NULL, or what is in the way. */
+static const char *resolve(const struct query *query, const struct concern *concern,
+                           settings so_far, settings *changes)
+{
+    struct arena *arena = query->arena;
+    const settings final = entry_cures(arena, concern->entry);
+
+    LIST_EACH (stored, concern->finding->cure) {
+        const struct change *ours = settings_find(so_far, stored->name);
+        const char *value = ours ? ours->to : environment_value(query->environment, stored->name);
+        struct change change = *stored;
+        change.from = value;
+        if (stored->appended)
+            change.to = options_with(arena, value, stored->appended);
+        else if (value && text_equal(value, settings_find(final, stored->name)->to))
+            change.to = value;
+        else if (!text_equal(value, stored->from) && !text_equal(value, stored->to))
+            return arena_format(arena, "%s %s is in the way of its cure, %s",
+                                ours ? "another cure's" : "your",
+                                assignment(arena, stored->name, value),
+                                assignment(arena, stored->name, stored->to));
+        if (change.from || change.to)
+            LIST_ADD(arena, *changes, change);
+    }
+    return NULL;
+}
+
+static void remark_on_faulty_values(const struct query *query, const struct concern *concern,
+                                    settings changes, struct advice *advice)
+{
+    struct arena *arena = query->arena;
+    LIST_EACH (change, changes) {
+        const char *users = environment_value(query->environment, change->name);
+        if (users && text_equal(users, change->from) && !text_equal(users, change->to) &&
+            !change->appended && !settings_find(query->in_force, change->name))
+            LIST_ADD(arena, advice->remarks,
+                     arena_format(arena, "your %s is known to be faulty: %s. The cure is %s",
+                                  assignment(arena, change->name, users), concern->finding->summary,
+                                  assignment(arena, change->name, change->to)));
+    }
+}
+
+static void add_concern(const struct query *query, const struct entry *entry,
+                        const struct stored_finding *finding, struct advice *advice)
+{
+    struct concern concern = {.finding = finding, .entry = entry};
+    settings changes = {0};
+
+    concern.remark = resolve(query, &concern, advice->changes, &changes);
+    concern.open = !finding->cured || concern.remark;
+    concern.stops = concern.open && !stored_finding_is_all(finding, CHECK_GPU);
+    if (!concern.open) {
+        remark_on_faulty_values(query, &concern, changes, advice);
+        advice->changes = settings_merge(query->arena, advice->changes, changes);
+    }
+    LIST_ADD(query->arena, advice->concerns, concern);
+}
+
+static void conclude(struct advice *advice)
+{
+    advice->verdict = advice->miss             ? EXIT_UNKNOWN
+                      : advice->concerns.count ? EXIT_CURABLE
+                                               : EXIT_HEALTHY;
+    LIST_EACH (concern, advice->concerns) {
+        if (concern->open)
+            advice->verdict = EXIT_BROKEN;
+        advice->refuses |= concern->stops;
+    }
+}
+
+/* What is in force stays in the record, or the next check would take it for the user's own. */
+static settings with_settings_in_force(const struct query *query, settings changes)
+{
+    settings all = settings_merge(query->arena, query->in_force, changes);
+    LIST_EACH (change, all) {
+        const struct change *in_force = settings_find(query->in_force, change->name);
+        const struct change *ours = settings_find(changes, change->name);
+        if (in_force && in_force->appended && ours &&
+            text_equal(in_force->appended, ours->appended))
+            *change = *in_force;
+    }
+    return all;
+}
+
+/* Which variables must travel depends on which cures this job gets, so it is not stored. */
+static settings with_forwarding(const struct query *query, candidate_list candidates,
+                                settings changes)
+{
+    LIST_EACH (candidate, candidates)
+        if (job_spans_hosts(&candidate->entry->job))
+            return forwarding_add(query->arena, query->environment, candidate->entry->facts,
+                                  changes);
+    return changes;
+}
+
+/* Without a word, the job would lose its cure to any setting that its user happens to have. */
+static void remark_on_lost_cure(const struct query *query, entry_list entries,
+                                struct advice *advice)
+{
+    struct arena *arena = query->arena;
+    LIST_EACH (entry, entries) {
+        const char *staleness = entry_staleness(query, *entry);
+        LIST_EACH (finding, (*entry)->findings) {
+            if (!staleness || finding->minor || finding->scope != SCOPE_STACK ||
+                finding->cure.count == 0 ||
+                settings_find(advice->changes, finding->cure.items[0].name))
+                continue;
+            LIST_ADD(
+                arena, advice->remarks,
+                arena_format(arena,
+                             "the cure %s is NOT applied, as its check is stale (%s). The fault "
+                             "was: %s. Check again, or start the job with 'mpidoctor run'",
+                             settings_describe(arena, finding->cure), staleness, finding->summary));
+            return;
+        }
+    }
+}
+
+struct advice advice_derive(const struct query *query, entry_list entries)
+{
+    struct arena *arena = query->arena;
+    struct advice advice = {0};
+    const candidate_list candidates = candidates_find(query, entries, &advice.miss);
+    entry_list usable = {0};
+
+    advice.entry = candidates_cover(query, candidates);
+    if (advice.entry)
+        advice.miss = NULL;
+    LIST_EACH (candidate, candidates) {
+        const struct entry *entry = candidate->entry;
+        if (candidate->fit.same_nodes && query->caller != CALLER_MODULE)
+            LIST_ADD(arena, usable, (struct entry *)entry);
+        LIST_EACH (finding, entry->findings)
+            if ((!finding->minor || is_asked_for(query->requirements, finding)) &&
+                candidate_finding_stands(query, candidates, candidate, finding) &&
+                !is_told_already(&advice, entry, finding))
+                add_concern(query, entry, finding, &advice);
+    }
+    if (candidates.count > 0)
+        needs_apply(query, usable, &advice);
+    advice.changes =
+        with_forwarding(query, candidates, with_settings_in_force(query, advice.changes));
+    if (advice.miss && query->caller == CALLER_ENV)
+        remark_on_lost_cure(query, entries, &advice);
+    conclude(&advice);
+    return advice;
+}
+
+bool advice_has_settings(const struct advice *advice)
+{
+    return !advice->miss || advice->concerns.count > 0;
+}
+
+static bool is_confirmed(const struct query *query, const struct concern *concern)
+{
+    const struct entry *entry = concern->entry;
+    return entry && query->time - entry->time < RECENT_SECONDS && concern->finding->tried &&
+           !concern->finding->cured && !strings_contain(concern->finding->checks, "launch") &&
+           job_spans_hosts(&entry->job) == job_spans_hosts(&query->job) &&
+           !entry_fit(query, entry).blocked;
+}
+
+bool advice_is_conclusive(const struct query *query, const struct advice *advice)
+{
+    LIST_EACH (concern, advice->concerns)
+        if (concern->stops && is_confirmed(query, concern))
+            return true;
+    LIST_EACH (concern, advice->concerns)
+        if (concern->open && !concern->finding->tried)
+            return false;
+    return !advice->refuses && !advice->miss;
+}

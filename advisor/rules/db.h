@@ -1,0 +1,123 @@
+/* Faults, cures and application switches, read from db/ and from site directories. */
+#pragma once
+
+#include "rules/regex.h"
+#include "settings/settings.h"
+
+/* A fact must match one of the patterns: a glob, or version bounds such as ">=4.0.2 <4.1.5". */
+struct fact_test {
+    const char *name;
+    string_list patterns;
+};
+
+typedef LIST(struct fact_test) fact_test_list;
+
+/* Each part that is present must hold. Within a part, one entry is enough. */
+struct condition {
+    string_list checks; /* globs, as are `variants` */
+    string_list variants;
+    string_list symptoms;
+    string_list detail; /* pieces of the evidence, as the report gives it */
+    string_list output; /* pieces of what the stack printed */
+    fact_test_list facts;
+};
+
+struct remedy {
+    const char *text;
+    struct condition when;
+    edit_list edits;  /* none: advice that we cannot try */
+    const char *flag; /* for the application's own command line */
+    bool lasting;
+    const char *meant_for; /* the versions or set-ups, in words */
+};
+
+enum {
+    SHORTEST_ANCHOR = 6,
+    LONGEST_ANCHOR = 200,
+};
+
+/* A wording that shows a fault in a log. */
+struct log_signature {
+    string_list anchors; /* literal text, of which one is enough */
+    struct regex *regex; /* for the anchor's line; may be NULL, as may `following` */
+    struct regex *following;
+    int score;
+    bool survivable; /* jobs often go on after it */
+    string_list sample;
+    string_list near_miss;
+};
+
+/* Makes a fault more or less likely. It has either anchors or facts. */
+struct log_clue {
+    string_list anchors;
+    struct regex *regex;
+    size_t within; /* lines from a signature; 0 is anywhere */
+    fact_test_list facts;
+    int score;
+    const char *text;
+};
+
+struct log_signs {
+    LIST(struct log_signature) signatures;
+    LIST(struct log_clue) clues;
+    bool echo;
+    string_list follows; /* globs for the faults of which it is an echo */
+};
+
+struct confirmation {
+    string_list checks; /* globs */
+    const char *options;
+    const char *evidence;
+};
+
+enum reproduced {
+    REPRODUCED_NO,
+    REPRODUCED_SIMULATED,
+    REPRODUCED_YES,
+};
+
+struct rule {
+    const char *id;
+    const char *path; /* of its file */
+    const char *summary;
+    const char *layer;
+    int priority;
+    bool warning;
+    bool generic;           /* says nothing of the cause, so faults are not lumped together by it */
+    bool confirmed_by_cure; /* ruled out if none of its cures works */
+    bool threshold_varies;
+    bool log_only; /* `check` never picks it */
+    struct condition when;
+    LIST(struct remedy) remedies;
+    string_list links;
+
+    const char *cause;
+    struct log_signs log;
+    struct confirmation confirm;
+    string_list seen_in;
+    string_list fixed_in;
+    enum reproduced reproduced;
+};
+
+struct app {
+    const char *id;
+    const char *name;
+    string_list needs;     /* capabilities */
+    struct remedy staging; /* keeps device pointers away from MPI */
+    struct remedy direct;  /* for an MPI that can take them; `text` is NULL when there is none */
+    string_list links;
+};
+
+struct db {
+    LIST(struct rule) rules; /* highest priority first */
+    LIST(struct app) apps;
+};
+
+/* These return NULL, or a message that names the file and the field. */
+const char *db_load(struct arena *arena, struct db *db);
+const char *db_load_directory(struct arena *arena, struct db *db, const char *directory);
+const char *db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
+                         size_t bytes);
+
+string_list db_files_in(struct arena *arena, const char *directory);
+const struct app *db_find_app(const struct db *db, const char *id);

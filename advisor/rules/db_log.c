@@ -1,0 +1,86 @@
+/* Reads what a rule file says about logs. */
+#include "rules/db_parts.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+enum {
+    DEFAULT_SCORE = 70,
+    HIGHEST_SCORE = 100,
+    FARTHEST_CLUE = 1000000,
+};
+
+static string_list read_anchors(const struct fields *fields, enum presence presence)
+{
+    string_list anchors = fields_strings(fields, "anchor", presence);
+    LIST_EACH (anchor, anchors) {
+        const size_t length = strlen(*anchor);
+        if (length < SHORTEST_ANCHOR || length > LONGEST_ANCHOR ||
+            !text_equal(*anchor, text_printable(fields->arena, *anchor, length)))
+            fields_complain(fields, "anchor",
+                            arena_format(fields->arena,
+                                         "must be %d to %d characters of ASCII, not \"%s\"",
+                                         SHORTEST_ANCHOR, LONGEST_ANCHOR, *anchor));
+    }
+    return anchors;
+}
+
+static struct regex *read_regex(const struct fields *fields, const char *key)
+{
+    const char *source = fields_prose(fields, key, OPTIONAL);
+    struct regex *regex = NULL;
+    const char *problem = source ? regex_compile(fields->arena, source, &regex) : NULL;
+    if (problem)
+        fields_complain(fields, key, problem);
+    return regex;
+}
+
+static struct log_signature read_signature(const struct fields *fields)
+{
+    fields_allow_only(fields, "anchor regex following score survivable sample near_miss");
+    struct log_signature signature = {.anchors = read_anchors(fields, REQUIRED)};
+    signature.regex = read_regex(fields, "regex");
+    signature.following = read_regex(fields, "following");
+    signature.score = fields_number(fields, "score", DEFAULT_SCORE, 0, HIGHEST_SCORE);
+    signature.survivable = fields_flag(fields, "survivable");
+    signature.sample = fields_lines(fields, "sample", REQUIRED);
+    signature.near_miss = fields_lines(fields, "near_miss", REQUIRED);
+    return signature;
+}
+
+static struct log_clue read_clue(const struct fields *fields)
+{
+    const bool of_stack = fields_has(fields, "facts");
+    fields_allow_only(fields,
+                      of_stack ? "facts score text" : "anchor regex within facts score text");
+    struct log_clue clue = {.anchors = read_anchors(fields, of_stack ? OPTIONAL : REQUIRED)};
+    clue.regex = read_regex(fields, "regex");
+    clue.within = (size_t)fields_number(fields, "within", 0, 1, FARTHEST_CLUE);
+    clue.facts = read_fact_tests(fields);
+    if (of_stack && clue.facts.count == 0)
+        fields_complain(fields, "facts", "must not be empty");
+    if (!fields_has(fields, "score"))
+        fields_complain(fields, "score", "is missing");
+    clue.score = fields_number(fields, "score", 0, -HIGHEST_SCORE, HIGHEST_SCORE);
+    clue.text = fields_prose(fields, "text", REQUIRED);
+    return clue;
+}
+
+struct log_signs read_log_signs(const struct fields *parent)
+{
+    const struct fields log = fields_object(parent, "log", OPTIONAL);
+    fields_allow_only(&log, "signatures clues echo follows");
+    struct log_signs signs = {.echo = fields_flag(&log, "echo")};
+    signs.follows = fields_strings(&log, "follows", OPTIONAL);
+
+    fields_list signatures = fields_objects(&log, "signatures");
+    if (log.object && signatures.count == 0)
+        fields_complain(&log, "signatures", "must have an entry");
+    LIST_EACH (signature, signatures)
+        LIST_ADD(log.arena, signs.signatures, read_signature(signature));
+    fields_list clues = fields_objects(&log, "clues");
+    LIST_EACH (clue, clues)
+        LIST_ADD(log.arena, signs.clues, read_clue(clue));
+    return signs;
+}

@@ -1,0 +1,146 @@
+#include "stack/default_launchers.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define VERSION_SECONDS 30.0
+
+enum {
+    RANKS_PER_HOST = 2, /* so that there is traffic within hosts too */
+    MOST_GPUS_PER_HOST = 64,
+};
+
+struct rank_layout {
+    string_list hosts; /* none: this one */
+    int ranks;
+    int per_host;
+};
+
+static bool is_open_mpi(struct arena *arena, const char *program)
+{
+    string_list command = {.items = (const char *[]){program, "--version"}, .count = 2};
+    string_list output = {0};
+    process_capture(arena, command, environ, VERSION_SECONDS, &output);
+    return strstr(text_join(arena, output, " "), "open-mpi.org") ||
+           (output.count > 0 && strstr(output.items[0], "(Open"));
+}
+
+static const char *find_mpirun(struct arena *arena, const struct launch_request *request)
+{
+    const char *program = request->beside_mpicc ? mpicc_own_launcher(arena, request->mpicc) : NULL;
+    if (!program)
+        program = program_find(arena, "mpirun");
+    return program ? program : program_find(arena, "mpiexec");
+}
+
+static struct rank_layout layout_for(const struct launch_request *request)
+{
+    const char *gpu_text =
+        request->allocation.scheduler == SCHEDULER_SLURM ? getenv("SLURM_GPUS_ON_NODE") : NULL;
+    const long gpus = gpu_text ? strtol(gpu_text, NULL, 10) : 0;
+    struct rank_layout layout = {.hosts = request->allocation.hosts, .ranks = request->ranks};
+
+    if (layout.ranks > 0 && (size_t)layout.ranks < layout.hosts.count)
+        layout.hosts.count = (size_t)layout.ranks;
+    const int hosts = layout.hosts.count > 0 ? (int)layout.hosts.count : 1;
+    if (layout.ranks == 0)
+        layout.ranks =
+            hosts *
+            (gpus > RANKS_PER_HOST && gpus <= MOST_GPUS_PER_HOST ? (int)gpus : RANKS_PER_HOST);
+    layout.per_host = (layout.ranks + hosts - 1) / hosts;
+    return layout;
+}
+
+static struct launcher begin_line(struct arena *arena, const char *program,
+                                  struct rank_layout layout)
+{
+    struct launcher launcher = {
+        .is_default = true, .ranks = layout.ranks, .named_hosts = layout.hosts};
+    LIST_ADD(arena, launcher.words, program);
+    return launcher;
+}
+
+static void add_words(struct arena *arena, struct launcher *launcher, const char *words)
+{
+    strings_add_all(arena, &launcher->words, text_split(arena, words, " "));
+}
+
+static struct launcher mpirun_line(struct arena *arena, const char *program, bool open_mpi,
+                                   struct rank_layout layout)
+{
+    struct launcher launcher = begin_line(arena, program, layout);
+
+    /* Neither refusal is a fault of the stack: containers run as root, and on few cores. */
+    if (open_mpi)
+        add_words(arena, &launcher,
+                  geteuid() == 0 ? "--oversubscribe --allow-run-as-root" : "--oversubscribe");
+    /* Both launchers then deal the ranks out to the hosts in turn. */
+    if (layout.hosts.count > 0)
+        add_words(arena, &launcher,
+                  arena_format(arena, open_mpi ? "--map-by node -H %s" : "-ppn 1 -hosts %s",
+                               text_join(arena, layout.hosts, ",")));
+    add_words(arena, &launcher, arena_format(arena, "-n %d", layout.ranks));
+    launcher.hosts = launcher_distinct_hosts(arena, layout.hosts);
+    return launcher;
+}
+
+static struct launcher srun_line(struct arena *arena, const char *program,
+                                 const struct launch_request *request, struct rank_layout layout)
+{
+    struct launcher launcher = begin_line(arena, program, layout);
+    launcher.is_srun = true;
+    add_words(arena, &launcher, "--kill-on-bad-exit");
+    /* From within a step, as under srun --pty, that step holds the CPUs. */
+    if (getenv("SLURM_STEP_ID"))
+        add_words(arena, &launcher, "--overlap");
+    if (request->hosts_from_file)
+        add_words(arena, &launcher,
+                  arena_format(arena, "--nodelist=%s", text_join(arena, layout.hosts, ",")));
+
+    /* Where GPUs go with tasks, only the job's own number of tasks is sure to get them. */
+    if (request->ranks == 0 && !request->hosts_from_file &&
+        (getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_NTASKS_PER_GPU")))
+        launcher.ranks = 0;
+    else
+        add_words(arena, &launcher,
+                  arena_format(arena, "--overcommit --nodes=%zu --ntasks=%d --ntasks-per-node=%d",
+                               layout.hosts.count, layout.ranks, layout.per_host));
+    return launcher;
+}
+
+const char *default_launchers(struct arena *arena, const struct launch_request *request,
+                              launcher_list *launchers)
+{
+    const char *mpirun = find_mpirun(arena, request);
+    const char *srun =
+        request->allocation.scheduler == SCHEDULER_SLURM ? program_find(arena, "srun") : NULL;
+    const bool open_mpi = mpirun && is_open_mpi(arena, mpirun);
+    struct rank_layout layout = layout_for(request);
+
+    *launchers = (launcher_list){0};
+    if (srun) {
+        const struct launcher plain = srun_line(arena, srun, request, layout);
+        const string_list types = text_split(arena, open_mpi ? "pmix pmi2" : SRUN_MPI_TYPES, " ");
+        /* The user has chosen a type, and that choice is under test. */
+        if (getenv("SLURM_MPI_TYPE")) {
+            LIST_ADD(arena, *launchers, plain);
+            return NULL;
+        }
+        LIST_EACH (type, types)
+            LIST_ADD(arena, *launchers, launcher_with_mpi_type(arena, &plain, *type));
+    }
+    /* The one host of a job is this one, and mpirun need not recognise the scheduler's name for it.
+     */
+    if (request->allocation.hosts.count == 1 && !request->hosts_from_file)
+        layout.hosts.count = 0;
+    if (mpirun)
+        LIST_ADD(arena, *launchers, mpirun_line(arena, mpirun, open_mpi, layout));
+    return launchers->count
+               ? NULL
+               : "no mpirun or mpiexec on PATH: load an MPI module, or give --launcher";
+}

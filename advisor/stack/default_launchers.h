@@ -1,0 +1,20 @@
+/* The launch lines that we make up, when the user gives none. */
+#pragma once
+
+#include "stack/allocation.h"
+#include "stack/launcher.h"
+
+/* What srun --mpi may be for an MPI that cannot start without its help. */
+#define SRUN_MPI_TYPES "pmi2 pmix cray_shasta"
+
+struct launch_request {
+    const struct mpicc *mpicc;
+    bool beside_mpicc; /* the MPI's own mpirun, rather than the one on PATH */
+    struct allocation allocation;
+    bool hosts_from_file;
+    int ranks; /* 0 for the default: two on each host, or one for each GPU */
+};
+
+/* The likeliest to work is the first. Returns NULL, or why there is none. */
+const char *default_launchers(struct arena *arena, const struct launch_request *request,
+                              launcher_list *launchers);

@@ -1,0 +1,50 @@
+#include "stack/node_kind.h"
+
+#include "base/digest.h"
+#include "base/files.h"
+#include "base/text.h"
+
+#include <ifaddrs.h>
+#include <net/if.h>
+#include <netinet/in.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+/* A cure may name an interface or a subnet, and a name that is missing kills a job. */
+static void add_subnets(struct arena *arena, string_list *traits)
+{
+    struct ifaddrs *all = NULL;
+    if (getifaddrs(&all) != 0)
+        return;
+    for (const struct ifaddrs *each = all; each; each = each->ifa_next) {
+        if (!each->ifa_addr || each->ifa_addr->sa_family != AF_INET || !(each->ifa_flags & IFF_UP))
+            continue;
+        in_addr_t address = ((const struct sockaddr_in *)each->ifa_addr)->sin_addr.s_addr;
+        in_addr_t mask = ((const struct sockaddr_in *)each->ifa_netmask)->sin_addr.s_addr;
+        /* An address with no subnet is the node's own. */
+        LIST_ADD(arena, *traits,
+                 arena_format(arena, "%s %x %x", each->ifa_name, ~mask ? address & mask : 0, mask));
+    }
+    freeifaddrs(all);
+}
+
+const char *node_kind(struct arena *arena)
+{
+    static const char *const files[] = {"/sys/devices/system/cpu/modalias",
+                                        "/sys/devices/system/cpu/present",
+                                        "/sys/module/nvidia/version"};
+    string_list traits = directory_glob(arena, "/sys/class/infiniband", "*");
+    string_list gpus = directory_glob(arena, "/sys/bus/pci/drivers/nvidia", "*:*/device");
+    struct utsname system = {0};
+
+    uname(&system);
+    LIST_ADD(arena, traits, arena_format(arena, "%s %s", system.machine, system.release));
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
+        LIST_ADD(arena, traits, digest_file(arena, files[i]));
+    LIST_EACH (gpu, gpus)
+        LIST_ADD(arena, traits,
+                 arena_format(arena, "%zu %s", gpus.count, digest_file(arena, *gpu)));
+    add_subnets(arena, &traits);
+    strings_sort_unique(&traits);
+    return digest_text(arena, text_join(arena, traits, "\n"));
+}

@@ -1,0 +1,167 @@
+/* NCCL refuses two ranks on one GPU, so only the first rank of each GPU takes part. */
+#include "mpi/message_buffer.h"
+#include "mpi/summing.h"
+#include "shared/base/heap.h"
+
+#include <sched.h>
+
+static void join(struct step *step)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    const struct gpu *gpu = &step->probe->gpu;
+    struct {
+        char id[NCCL_ID_BYTES];
+        bool made;
+    } shared = {0};
+
+    if (step->rank == 0) {
+        step_note(step, SYMPTOM_ERROR, nccl->ops->make_id(nccl, shared.id));
+        shared.made = !step->problem;
+    }
+    PMPI_Bcast(&shared, sizeof shared, MPI_BYTE, 0, step->comm);
+    if (shared.made)
+        step_note(step, SYMPTOM_ERROR, nccl->ops->join(nccl, shared.id, step->rank, step->size));
+    step_note(step, SYMPTOM_ERROR, gpu->ops->verify_current_device(gpu->driver));
+}
+
+static bool is_joined(struct step *step)
+{
+    if (!step->probe->nccl.joined)
+        join(step);
+    return step->probe->nccl.joined;
+}
+
+/* Polls, because a stream whose peer has failed never completes, and only NCCL can say why. */
+static void complete(struct step *step, char *problem)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    const struct gpu *gpu = &step->probe->gpu;
+
+    if (!problem)
+        problem = gpu->ops->verify_current_device(gpu->driver);
+    for (bool idle = false; !problem && !idle; sched_yield()) {
+        problem = gpu->ops->is_idle(gpu->driver, &idle);
+        if (!problem)
+            problem = nccl->ops->take_async_error(nccl);
+    }
+    step_note(step, SYMPTOM_ERROR, problem);
+}
+
+static void run_init(struct step *step)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    if (nccl->joined)
+        step_note(step, SYMPTOM_ERROR, nccl->ops->leave(nccl));
+    join(step);
+}
+
+static void sum(struct step *step, const void *from, void *into, size_t count)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    complete(step, nccl->ops->sum_int32(nccl, from, into, count));
+}
+
+static void run_allreduce(struct step *step)
+{
+    if (is_joined(step))
+        summing_run(step, false, sum);
+}
+
+/* The MPI calls use host memory: NCCL's manual warns that mixing in CUDA-aware ones can deadlock.
+ */
+static void sum_amid_mpi(struct step *step, const void *from, void *into, size_t count)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    const int own = (int)step->round % 1000 + step->rank;
+    const int expected = (int)step->round % 1000 + step->size - 1;
+    int largest = -1;
+    MPI_Request request;
+
+    int code = MPI_Iallreduce(&own, &largest, 1, MPI_INT, MPI_MAX, step->comm, &request);
+    char *problem = nccl->ops->sum_int32(nccl, from, into, count);
+    step_note_mpi(step, "MPI_Barrier", MPI_Barrier(step->comm));
+    complete(step, problem);
+    step_wait(step, "MPI_Iallreduce", code, &request);
+    if (largest != expected)
+        step_note(step, SYMPTOM_WRONG_DATA,
+                  heap_format("MPI_Iallreduce: expected %d, got %d", expected, largest));
+}
+
+static void run_interleaved(struct step *step)
+{
+    if (is_joined(step))
+        summing_run(step, false, sum_amid_mpi);
+}
+
+static void gather(struct step *step, const struct message_buffer *send,
+                   const struct message_buffer *receive)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    complete(step, nccl->ops->gather(nccl, send->buffer->data, receive->buffer->data, step->bytes));
+}
+
+static void run_allgather(struct step *step)
+{
+    if (is_joined(step))
+        messages_exchange(step, messages_for_one_rank(step, &step->probe->send, message_of_self),
+                          messages_for_each_rank(step, &step->probe->receive, message_of_rank),
+                          gather);
+}
+
+static void run_broadcast(struct step *step)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    if (!is_joined(step))
+        return;
+    struct message_buffer messages =
+        messages_for_one_rank(step, &step->probe->receive, message_of_rank);
+    messages_fill(step, &messages);
+    complete(step, nccl->ops->broadcast(nccl, messages.buffer->data, step->bytes, 0));
+    messages_verify(step, &messages);
+}
+
+static void exchange(struct step *step, const struct message_buffer *send,
+                     const struct message_buffer *receive)
+{
+    struct nccl *nccl = &step->probe->nccl;
+    complete(step, nccl->ops->exchange(nccl, send->buffer->data, message_to_next(step, 0).receiver,
+                                       receive->buffer->data, message_from_previous(step, 0).sender,
+                                       step->bytes));
+}
+
+static void run_sendrecv(struct step *step)
+{
+    if (is_joined(step))
+        messages_exchange(step, messages_for_one_rank(step, &step->probe->send, message_to_next),
+                          messages_for_one_rank(step, &step->probe->receive, message_from_previous),
+                          exchange);
+}
+
+static char *lacks_sends(struct probe *probe)
+{
+    return probe->nccl.can_exchange ? NULL : heap_format("this NCCL has no ncclSend");
+}
+
+static const struct variant joining[] = {
+    {.name = "join", NO_DATA},
+};
+
+static const struct variant ints[] = {
+    {.name = "int", .shape = CONTIGUOUS(sizeof(int32_t)), TO_THE_LARGEST},
+};
+
+static const struct variant bytes[] = {
+    {.name = "bytes", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+};
+
+/* NCCL connects its transports at their first use, so any step may take as long as a start. */
+#define ON_ALL_GPUS .scope = SCOPE_GPUS, .starts_library = true
+
+const struct check check_nccl_init = {VARIANTS(joining), ON_ALL_GPUS, .run = run_init};
+const struct check check_nccl_allreduce = {VARIANTS(ints), ON_ALL_GPUS, .run = run_allreduce};
+const struct check check_nccl_interleaved = {VARIANTS(ints), ON_ALL_GPUS, .run = run_interleaved};
+const struct check check_nccl_broadcast = {VARIANTS(bytes), ON_ALL_GPUS, .run = run_broadcast};
+const struct check check_nccl_allgather = {VARIANTS(bytes), ON_ALL_GPUS, .block_per_rank = true,
+                                           .run = run_allgather};
+const struct check check_nccl_sendrecv = {VARIANTS(bytes), ON_ALL_GPUS, .obstacle = lacks_sends,
+                                          .run = run_sendrecv};

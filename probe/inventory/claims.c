@@ -1,0 +1,86 @@
+#include "inventory/claims.h"
+
+#include "runtime/loader.h"
+#include "shared/base/heap.h"
+#include "shared/protocol/facts.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* The start of Open MPI's mca_base_component_t (opal/mca/mca.h), the same from 3.1 to 5.0. */
+struct ompi_component {
+    int mca_version[3];
+    char project[16];
+    int project_version[3];
+    char framework[32];
+    int framework_version[3];
+    char name[64];
+};
+
+/* MPI_T would tell some of this, but starting it costs Open MPI 4 as much as a whole launch. */
+static const char *ompi_selected_pml(void)
+{
+    const struct ompi_component *pml = dlsym(RTLD_DEFAULT, "mca_pml_base_selected_component");
+    bool as_expected = pml && strncmp(pml->framework, "pml", sizeof pml->framework) == 0 &&
+                       memchr(pml->name, '\0', sizeof pml->name);
+    return as_expected ? pml->name : NULL;
+}
+
+static const char *ompi_flag(const char *symbol)
+{
+    const bool *flag = dlsym(RTLD_DEFAULT, symbol);
+    return !flag ? NULL : *flag ? "yes" : "no";
+}
+
+static const char *cuda_query(void)
+{
+    int (*query)(void) = NULL;
+    if (!loader_bind(RTLD_DEFAULT, "MPIX_Query_cuda_support", &query))
+        return NULL;
+    return query() ? "yes" : "no";
+}
+
+void claims_report_mpi(struct reporter *reporter)
+{
+    REPORT(reporter, EVENT_FACTS, TEXT(FACT_OMPI_PML, ompi_selected_pml()),
+           TEXT(FACT_MPI_CUDA_BUILD, ompi_flag("opal_built_with_cuda_support")),
+           TEXT(FACT_OMPI_CUDA_ENABLED, ompi_flag("opal_cuda_support")),
+           TEXT(FACT_MPI_CUDA_QUERY, cuda_query()));
+}
+
+static bool report_ucx(struct reporter *reporter, int extra_dlopen_flags)
+{
+    void *library = dlopen("libucp.so.0", RTLD_LAZY | extra_dlopen_flags);
+    const char *(*version)(void) = NULL;
+    if (!library || !loader_bind(library, "ucp_get_version_string", &version))
+        return false;
+
+    /* UCX keeps its CUDA support in a module beside the library. */
+    const char *path = loader_path_of(library, "ucp_get_version_string");
+    const char *slash = path ? strrchr(path, '/') : NULL;
+    char *module = heap_format("%.*s/ucx/libuct_cuda.so.0", slash ? (int)(slash - path) : 0, path);
+    REPORT(reporter, EVENT_FACTS, TEXT(FACT_UCX_VERSION, version()), TEXT(FACT_UCX_LIBRARY, path),
+           YES_NO(FACT_UCX_LOADED, extra_dlopen_flags & RTLD_NOLOAD),
+           YES_NO(FACT_UCX_CUDA_BUILD, access(module, F_OK) == 0));
+    free(module);
+    return true;
+}
+
+const char *claims_loaded_ucx_version(void)
+{
+    void *library = dlopen("libucp.so.0", RTLD_LAZY | RTLD_NOLOAD);
+    const char *(*version)(void) = NULL;
+    return library && loader_bind(library, "ucp_get_version_string", &version) ? version() : NULL;
+}
+
+bool claims_report_loaded_ucx(struct reporter *reporter)
+{
+    return report_ucx(reporter, RTLD_NOLOAD);
+}
+
+void claims_report_unused_ucx(struct reporter *reporter)
+{
+    report_ucx(reporter, 0);
+}

@@ -1,0 +1,7 @@
+/* The transports in use, read from the kernel's view of this process and not from MPI's word. */
+#pragma once
+
+#include "runtime/reporter.h"
+
+/* Call it after large messages have been exchanged. */
+void transport_report(struct reporter *reporter);

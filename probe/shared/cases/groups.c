@@ -1,0 +1,45 @@
+#include "shared/cases/groups.h"
+
+#include <stdlib.h>
+
+int group_of_rank(const uint64_t *hosts, int ranks, int rank)
+{
+    /* Line the ranks up by host, and deal them out to the groups like cards. */
+    int place = 0;
+    for (int other = 0; other < ranks; other++)
+        place += hosts[other] < hosts[rank] || (hosts[other] == hosts[rank] && other < rank);
+    return place % ((ranks + GROUP_MOST_RANKS - 1) / GROUP_MOST_RANKS);
+}
+
+int partner_of_rank_zero(const uint64_t *hosts, int ranks, bool same_host)
+{
+    for (int rank = 1; rank < ranks; rank++)
+        if ((hosts[rank] == hosts[0]) == same_host)
+            return rank;
+    return -1;
+}
+
+static int by_rank(const void *left, const void *right)
+{
+    return *(const int *)left - *(const int *)right;
+}
+
+static int by_host_then_rank(const void *left, const void *right, void *hosts)
+{
+    const uint64_t a = ((const uint64_t *)hosts)[*(const int *)left];
+    const uint64_t b = ((const uint64_t *)hosts)[*(const int *)right];
+    return a == b ? by_rank(left, right) : a < b ? -1 : 1;
+}
+
+size_t first_rank_of_each_host(const uint64_t *hosts, int ranks, int *leaders)
+{
+    size_t count = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        leaders[rank] = rank;
+    qsort_r(leaders, (size_t)ranks, sizeof *leaders, by_host_then_rank, (void *)hosts);
+    for (int i = 0; i < ranks; i++)
+        if (count == 0 || hosts[leaders[i]] != hosts[leaders[count - 1]])
+            leaders[count++] = leaders[i];
+    qsort(leaders, count, sizeof *leaders, by_rank);
+    return count;
+}

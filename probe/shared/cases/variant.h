@@ -1,0 +1,59 @@
+/* One way of running a check, at any size: its layout, its counts and its ladder of sizes. */
+#pragma once
+
+#include "shared/cases/plan.h"
+
+/* A rank's part of a C-order array that is split along its last axis. */
+struct shape {
+    size_t rows; /* exactly one of these three is 0: that axis grows with the size */
+    size_t planes;
+    size_t columns;
+    size_t element_bytes;
+};
+
+#define CONTIGUOUS(element_bytes_)                                \
+    {                                                             \
+        .rows = 1, .planes = 1, .element_bytes = (element_bytes_) \
+    }
+
+enum spread {
+    SPREAD_EVEN,   /* equal blocks, in rank order */
+    SPREAD_UNEVEN, /* different counts, in reverse order */
+    SPREAD_SPARSE, /* as uneven, and every other count is zero */
+};
+
+enum {
+    VARIANT_NAME_BYTES = 256
+};
+
+struct variant {
+    char name[VARIANT_NAME_BYTES];
+    struct shape shape;
+    int call; /* what else sets it apart, in the check's own terms */
+    enum spread spread;
+    size_t gap_columns; /* untouched columns round each block */
+    size_t quick_bytes; /* the largest size at each level; 0 when it is not in that level */
+    size_t full_bytes;
+    bool one_size; /* runs at its largest size only */
+    bool no_data;  /* runs at every level, with a size of 0 */
+};
+
+/* Shapes with nested vector types, shared by all operations. */
+enum {
+    NESTED_VARIANT_COUNT = 6
+};
+extern const struct variant nested_variants[NESTED_VARIANT_COUNT];
+
+bool variant_is_nested(const struct variant *variant);
+size_t variant_unit_bytes(const struct variant *variant);
+struct shape variant_shape(const struct variant *variant, size_t bytes);
+
+/* How many of `columns` the block with this index gets. Block 0 always gets all. */
+size_t variant_share(const struct variant *variant, size_t columns, size_t index);
+
+/* An upper bound on a buffer that holds `blocks` blocks. */
+size_t variant_footprint(const struct variant *variant, size_t bytes, size_t blocks);
+
+/* The sizes that `item` asks of this variant, in whole units. Returns how many there are. */
+size_t variant_sizes(const struct variant *variant, const struct plan_item *item, enum level level,
+                     size_t sizes[PLAN_MOST_SIZES]);

@@ -1,8 +1,0 @@
-#include "support/ucx_domains.h"
-
-#include "protocol/facts.h"
-
-void ucx_report_domains(struct reporter *reporter)
-{
-    REPORT(reporter, EVENT_FACTS, TEXT(FACT_UCX_DOMAINS, "not asked: built without uct.h"));
-}
