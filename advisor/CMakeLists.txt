@@ -7,7 +7,7 @@ file(GLOB advisor_sources CONFIGURE_DEPENDS */*.c)
 add_library(advisor STATIC ${advisor_sources})
 target_include_directories(advisor PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(advisor PUBLIC MPIDOCTOR_VERSION="${PROJECT_VERSION}")
-target_link_libraries(advisor PUBLIC probe_shared PkgConfig::CJSON m PRIVATE PkgConfig::PCRE2)
+target_link_libraries(advisor PUBLIC probe_descriptors PkgConfig::CJSON m PRIVATE PkgConfig::PCRE2)
 
 add_executable(mpidoctor main.c)
 target_link_libraries(mpidoctor PRIVATE advisor)

@@ -5,6 +5,12 @@ file(GLOB shared_sources CONFIGURE_DEPENDS shared/*/*.c)
 add_library(probe_shared STATIC ${shared_sources})
 target_include_directories(probe_shared PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 
+# The descriptors of the checks, without their code.
+file(GLOB_RECURSE check_sources CONFIGURE_DEPENDS checks/*.c)
+add_library(probe_descriptors STATIC ${check_sources})
+target_link_libraries(probe_descriptors PUBLIC probe_shared Threads::Threads)
+set_target_properties(probe_descriptors PROPERTIES EXPORT_COMPILE_COMMANDS OFF) # linted with it
+
 # All that needs no MPI header. It is installed compiled, so that building the probe for another
 # MPI takes that MPI's mpicc and nothing else.
 file(GLOB support_sources CONFIGURE_DEPENDS data/*.c gpu/*.c inventory/*.c runtime/*.c)
@@ -45,5 +51,6 @@ set(shipped_probe_sources ${shipped_copies} PARENT_SCOPE)
 if(MPIDOCTOR_STRICT AND MPI_C_FOUND)
   add_library(probe_lint OBJECT ${mpi_sources} gpu/gpu_without_cuda.c
                                 gpu/nccl_without_header.c inventory/ucx_without_header.c)
+  target_compile_definitions(probe_lint PRIVATE MPIDOCTOR_PROBE)
   target_link_libraries(probe_lint PRIVATE probe_shared MPI::MPI_C)
 endif()

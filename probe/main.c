@@ -1,4 +1,5 @@
 /* mpidoctor-probe: one process for each rank. It only measures. */
+#include "checks/catalogue.h"
 #include "checks/network/pairs.h"
 #include "data/prefault.h"
 #include "mpi/provision.h"
@@ -17,12 +18,12 @@ enum {
     EXIT_USAGE = 2
 };
 
-static void open_gpu_libraries(struct probe *probe, unsigned plan_flags)
+static void open_gpu_libraries(struct probe *probe)
 {
-    if (!(plan_flags & CHECK_GPU))
+    if (!(probe->options.families & FAMILY_GPU))
         return;
     gpu_open(&probe->gpu);
-    if ((plan_flags & CHECK_NCCL) && probe->gpu.state == GPU_READY)
+    if ((probe->options.families & FAMILY_NCCL) && probe->gpu.state == GPU_READY)
         nccl_load(&probe->nccl);
     inventory_report_gpu(probe);
 }
@@ -40,21 +41,21 @@ static void end_item(struct probe *probe, const char *error)
 }
 
 /* Threads change which components an MPI uses, so only the check for them asks for them. */
-static int start_mpi(unsigned plan_flags)
+static int start_mpi(unsigned needs)
 {
     int provided = 0;
-    return plan_flags & CHECK_THREADS ? MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided)
-                                      : MPI_Init(NULL, NULL);
+    return needs & NEEDS_THREADS ? MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided)
+                                 : MPI_Init(NULL, NULL);
 }
 
-static void launch(struct probe *probe, unsigned plan_flags)
+static void launch(struct probe *probe)
 {
     struct prefault prefault = {
         .send = &probe->send, .receive = &probe->receive, .bytes = provision_before_start(probe)};
 
     watchdog_allow(&probe->watchdog, probe->options.start_timeout);
     prefault_start(&prefault);
-    if (start_mpi(plan_flags) != MPI_SUCCESS)
+    if (start_mpi(probe->options.needs) != MPI_SUCCESS)
         end_item(probe, "MPI_Init returned an error");
     prefault_stop(&prefault);
     watchdog_report_crashes(&probe->watchdog);
@@ -71,7 +72,8 @@ static void launch(struct probe *probe, unsigned plan_flags)
         pairs_run_alone(probe);
     }
     const char *uuid = probe->gpu.uuid ? probe->gpu.uuid : "";
-    team_form(&probe->team, probe->system.nodename, plan_flags & CHECK_NCCL ? uuid : NULL);
+    team_form(&probe->team, probe->system.nodename,
+              probe->options.families & FAMILY_NCCL ? uuid : NULL);
     end_item(probe, NULL);
 }
 
@@ -91,9 +93,9 @@ int main(int argc, char **argv)
     /* The watchdog's thread reads it while exit handlers run. */
     static struct probe probe;
 
-    if (!probe_options_parse(argc, argv, &probe.options))
+    if (!probe_options_parse(catalogue(), argc, argv, &probe.options))
         return EXIT_USAGE;
-    unsigned plan_flags = probe_options_plan_flags(&probe.options);
+
     uname(&probe.system);
     reporter_init(&probe.reporter, probe.options.nonce);
     inventory_report_process(&probe, BUILD_NAME(PROBE_BUILD));
@@ -102,8 +104,8 @@ int main(int argc, char **argv)
     if (probe.options.reach.port)
         tcp_path_test_run(&probe.reporter, &probe.options.reach, probe.system.nodename);
 
-    open_gpu_libraries(&probe, plan_flags);
-    launch(&probe, plan_flags);
+    open_gpu_libraries(&probe);
+    launch(&probe);
     runner_run_plan(&probe);
     finalize(&probe);
     inventory_report_unused(&probe);

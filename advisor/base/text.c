@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,4 +164,9 @@ char **strings_to_argv(struct arena *arena, string_list strings)
     for (size_t i = 0; i < strings.count; i++)
         argv[i] = arena_copy(arena, strings.items[i]);
     return argv;
+}
+
+bool glob_matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
 }

@@ -8,6 +8,9 @@
 bool text_equal(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 
+/* Letter case does not count. */
+bool glob_matches(const char *pattern, const char *text);
+
 /* Whether `word` is one of `words`, which have spaces between them. */
 bool text_has_word(const char *words, const char *word);
 

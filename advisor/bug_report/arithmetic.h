@@ -2,8 +2,6 @@
 #pragma once
 
 #include "bug_report/template.h"
+#include "shared/cases/reductions.h"
 
-#include <stdbool.h>
-
-/* `variant` is that of an Allreduce check. False for one that we do not know. */
-bool arithmetic_describe(struct template_fill *fill, const char *variant, size_t *element_bytes);
+void arithmetic_describe(struct template_fill *fill, const struct reduction *reduction);

@@ -4,7 +4,6 @@
 #include "bug_report/launch_script.h"
 #include "judge/world.h"
 #include "report/report.h"
-#include "shared/datatypes/type_case.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,8 +19,8 @@ static long long largest_bytes_of(const struct failing_case *failing)
 /* The ladder of sizes may step over the one that failed, and runs each only once. */
 static bool is_worth_repeating(const struct failing_case *failing)
 {
-    return (largest_bytes_of(failing) >= 0 || text_equal(failing->id, TYPE_CASE_CHECK)) &&
-           !(failing->check->flags & CHECK_GPU);
+    return (largest_bytes_of(failing) >= 0 || failing->check->generator) &&
+           !check_is_in(failing->check, FAMILY_GPU);
 }
 
 static struct result run_alone(struct probe_driver *driver, const struct failing_case *failing)
@@ -38,11 +37,10 @@ static struct result run_alone(struct probe_driver *driver, const struct failing
         driver, &(struct experiment){.purpose = "comparing", .plan = {.items = &step, .count = 1}});
 }
 
-static bool is_needed(const struct check_info *check, case_list cases)
+static bool is_needed(const struct check *check, case_list cases)
 {
     LIST_EACH (failing, cases)
-        for (const struct check_info *each = failing->check; each;
-             each = each->after ? catalogue_find(each->after) : NULL)
+        for (const struct check *each = failing->check; each; each = catalogue_prerequisite(each))
             if (each == check)
                 return true;
     return false;
@@ -51,7 +49,7 @@ static bool is_needed(const struct check_info *check, case_list cases)
 static plan whole_checks(struct arena *arena, case_list cases)
 {
     plan items = {0};
-    for (const struct check_info *check = catalogue; check < catalogue + catalogue_count; check++)
+    LIST_EACH (check, catalogue())
         if (is_needed(check, cases))
             LIST_ADD(arena, items, (struct plan_item){.check = check});
     return items;
@@ -87,7 +85,7 @@ static const char *compare_case(struct probe_driver *driver, const struct failin
     const struct evidence *same = failure_in(whole, failing->variant);
     const bool fails_elsewhere = whole->status == STATUS_FAIL && !same;
     const bool runs_alone =
-        failing->variant && !(failing->check->flags & CHECK_IMPLICIT) &&
+        failing->variant && !check_is_in_every_launch(failing->check) &&
         (fails_elsewhere || (whole->status == STATUS_PASS && is_worth_repeating(failing)));
 
     cJSON_AddStringToObject(entry, "id", failing->id);

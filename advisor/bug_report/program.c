@@ -2,10 +2,8 @@
 
 #include "base/text.h"
 #include "bug_report/arithmetic.h"
-#include "bug_report/datatypes.h"
 #include "bug_report/scenario.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -30,22 +28,12 @@ struct program_draft {
     size_t unit_bytes;
 };
 
-static const char *memory_of(unsigned flags)
+static void describe_memory(struct template_fill *fill, enum memory_kind memory)
 {
-    return !(flags & CHECK_GPU)    ? "host"
-           : flags & CHECK_MANAGED ? "managed"
-           : flags & CHECK_PINNED  ? "pinned"
-           : flags & CHECK_POOL    ? "pool"
-           : flags & CHECK_MIXED   ? "mixed"
-                                   : "device";
-}
-
-static void describe_memory(struct template_fill *fill, unsigned flags)
-{
-    const bool mixed = flags & CHECK_MIXED;
-    template_assume(fill, memory_of(flags), true);
-    template_assume(fill, "gpu", (flags & CHECK_GPU) != 0);
-    template_set(fill, "host", flags & CHECK_GPU ? "host" : "data");
+    const bool mixed = memory == MEMORY_MIXED;
+    template_assume(fill, memory_kind_name(memory), true);
+    template_assume(fill, "gpu", memory != MEMORY_HOST);
+    template_set(fill, "host", memory != MEMORY_HOST ? "host" : "data");
     template_set(fill, "on_gpu", mixed ? ", on_gpu" : "");
     template_set(fill, "send_place", mixed ? ", 0" : "");
     template_set(fill, "receive_place", mixed ? ", 1" : "");
@@ -67,7 +55,7 @@ static void describe_layout(struct template_fill *fill, const struct scenario *s
     template_assume(fill, "nested", nested);
     template_assume(fill, "gaps", variant->gap_columns > 0);
     template_assume(fill, "shares",
-                    variant->spread != SPREAD_EVEN && text_starts_with(scenario->template, "all"));
+                    variant->spread != SPREAD_EVEN && scenario->check->block_per_rank);
     describe_axis(fill, "rows", shape.rows);
     describe_axis(fill, "planes", shape.planes);
     describe_axis(fill, "columns", shape.columns);
@@ -87,18 +75,37 @@ static void describe_layout(struct template_fill *fill, const struct scenario *s
 
 static void describe_call(struct template_fill *fill, const struct scenario *scenario)
 {
-    const bool nonblocking = scenario->check->flags & CHECK_NONBLOCKING;
-    const bool in_place = text_equal(scenario->form, "in_place");
+    const struct check *check = scenario->check;
+    const struct variant *variant = &scenario->variant;
 
-    template_assume(fill, scenario->template, true);
-    template_assume(fill, scenario->form, scenario->form != NULL);
-    template_assume(fill, "nonblocking", nonblocking);
-    template_set(fill, "source", in_place ? "MPI_IN_PLACE" : "send.data");
+    template_assume(fill, "start", scenario->size_count == 0);
+    template_assume(fill, variant->form, variant->form != NULL);
+    template_assume(fill, "nonblocking", check->nonblocking);
+    template_set(fill, "source",
+                 variant_has_form(variant, "in_place") ? "MPI_IN_PLACE" : "x.send.data");
     template_set(fill, "call",
-                 nonblocking ? arena_format(fill->arena, "MPI_I%s", scenario->template)
-                             : arena_format(fill->arena, "MPI_%c%s",
-                                            toupper((unsigned char)scenario->template[0]),
-                                            scenario->template + 1));
+                 arena_format(fill->arena, "%.*s", (int)strcspn(check->calls, " "), check->calls));
+    template_set(fill, "request", check->nonblocking ? ", &request" : "");
+}
+
+static void set_value(void *context, const char *name, const char *text)
+{
+    struct template_fill *fill = context;
+    if (text)
+        template_set(fill, arena_copy(fill->arena, name), arena_copy(fill->arena, text));
+    else
+        template_assume(fill, arena_copy(fill->arena, name), true);
+}
+
+static bool describe_generated_case(struct program_draft *work)
+{
+    struct program_values values = {.set = set_value, .context = &work->fill};
+    const bool known =
+        work->scenario.check->generator->fill_program(work->scenario.variant.name, &values);
+
+    work->unit_bytes = values.unit_bytes;
+    work->scenario.sizes[0] = values.message_bytes;
+    return known;
 }
 
 static void describe_ranks(struct template_fill *fill, const struct scenario *scenario)
@@ -112,7 +119,7 @@ static void describe_ranks(struct template_fill *fill, const struct scenario *sc
     }
     template_assume(fill, "some_ranks", members.count > 0);
     template_assume(fill, "two_ranks",
-                    members.count > 0 || (scenario->check->flags & CHECK_TWO_RANKS));
+                    members.count > 0 || scenario->check->needs & NEEDS_TWO_RANKS);
     template_set(fill, "members", text_join(fill->arena, members, ", "));
     template_set_number(fill, "fewest_ranks", fewest);
     template_set_number(fill, "ranks", scenario->ranks);
@@ -124,9 +131,10 @@ static double describe_effort(struct program_draft *work, bool may_pass, double 
     struct template_fill *fill = &work->fill;
     const struct scenario *scenario = &work->scenario;
     const bool piecemeal =
-        (scenario->check->flags & CHECK_GPU) && variant_is_nested(&scenario->variant);
-    const bool per_rank =
-        !text_equal(scenario->template, "ring") && !text_equal(scenario->template, "bcast");
+        check_is_in(scenario->check, FAMILY_GPU) && variant_is_nested(&scenario->variant);
+    const bool per_rank = scenario->check->block_per_rank || scenario->check->generator ||
+                          scenario->variant.reduction.type ||
+                          check_is_in(scenario->check, FAMILY_STARTUP);
     const size_t ranks = scenario->members.count ? scenario->members.count : scenario->ranks;
     string_list sizes = {0};
     double cost = 1;
@@ -153,7 +161,7 @@ static const char *title_of(struct arena *arena, const struct scenario *scenario
 {
     if (scenario->size_count == 0)
         return "MPI_Init, the size of the world, and MPI_Finalize";
-    if (text_equal(scenario->template, "ping-pong"))
+    if (check_is_in(scenario->check, FAMILY_STARTUP))
         return arena_format(arena, "a ping-pong of %zu and %s bytes between every two ranks",
                             scenario->sizes[0], text_grouped(arena, scenario->sizes[1]));
     /* The variant is outside text, and goes into a comment. */
@@ -176,30 +184,28 @@ static struct program program_for_case(struct arena *arena, const char *template
     if (program.why_none)
         return program;
     work.unit_bytes = variant_unit_bytes(&scenario->variant);
-    if (text_equal(scenario->template, "allreduce") &&
-        !arithmetic_describe(&work.fill, scenario->variant.name, &work.unit_bytes))
+    if (scenario->variant.reduction.type)
+        arithmetic_describe(&work.fill, &scenario->variant.reduction);
+    if (scenario->check->generator && !describe_generated_case(&work))
         return (struct program){.why_none =
-                                    "this version of mpidoctor does not know the reduction"};
-    if (text_equal(scenario->template, "datatypes") &&
-        !datatypes_describe(&work.fill, scenario->variant.name, &work.unit_bytes,
-                            &work.scenario.sizes[0]))
-        return (struct program){.why_none =
-                                    "this version of mpidoctor does not know the datatypes"};
+                                    "this version of mpidoctor does not know the failing case"};
 
     program.title = title_of(arena, scenario);
-    program.uses_gpu = scenario->check->flags & CHECK_GPU;
+    program.uses_gpu = check_is_in(scenario->check, FAMILY_GPU);
     program.may_pass = failing->intermittent;
     program.longest_seconds =
         describe_effort(&work, program.may_pass, timeout > 0 ? timeout : DEFAULT_TIMEOUT);
     template_set(&work.fill, "written_by", WRITTEN_BY);
     template_set(&work.fill, "title", program.title);
-    describe_memory(&work.fill, scenario->check->flags);
+    describe_memory(&work.fill, scenario->check->memory);
     describe_layout(&work.fill, scenario);
     describe_call(&work.fill, scenario);
     describe_ranks(&work.fill, scenario);
 
     text_builder_open(&text);
-    program.why_none = template_print(&work.fill, scenario->template, text.out);
+    program.why_none = template_print(
+        &work.fill, arena_format(arena, "//use head\n%s\n//use main\n", scenario->program),
+        text.out);
     program.text = text_builder_close(arena, &text);
     return program.why_none ? (struct program){.why_none = program.why_none} : program;
 }

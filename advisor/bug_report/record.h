@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/json.h"
+#include "checks/catalogue.h"
 #include "settings/settings.h"
-#include "shared/cases/catalogue.h"
 
 /* One check's part in a finding. */
 struct failing_case {
     const char *id;
-    const struct check_info *check; /* NULL for one that this version does not know */
-    const cJSON *evidence;          /* NULL when the report does not keep it */
+    const struct check *check; /* NULL for one that this version does not know */
+    const cJSON *evidence;     /* NULL when the report does not keep it */
     const char *variant;
     long long bytes;            /* the smallest size seen to fail; -1 for none */
     long long reproduced_bytes; /* one that failed again in a launch of its own; -1 for none */

@@ -6,9 +6,8 @@
 #include "shared/cases/variant.h"
 
 struct scenario {
-    const struct check_info *check;
-    const char *template;
-    const char *form; /* the template's condition that picks the call; may be NULL */
+    const struct check *check;
+    const char *program; /* its template */
     struct variant variant;
     size_t sizes[2]; /* in bytes, rising */
     size_t size_count;

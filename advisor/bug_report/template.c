@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "base/text.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 
@@ -55,18 +55,25 @@ static const char *print_line(const struct template_fill *fill, char *line, FILE
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): templates use one another */
-const char *template_print(const struct template_fill *fill, const char *name, FILE *out)
+static const char *print_installed(const struct template_fill *fill, const char *name, FILE *out)
 {
     const char *path = arena_format(fill->arena, "%s/%s.c.in", fill->directory, name);
-    const char *problem = NULL;
-    char *rest = NULL;
+    char *text = NULL;
     size_t bytes = 0;
+    const int error = file_read(fill->arena, path, MIB, &text, &bytes);
+
+    return error ? arena_format(fill->arena, "cannot read %s: %s", path, strerror(error))
+                 : template_print(fill, text, out);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): templates use one another */
+const char *template_print(const struct template_fill *fill, const char *text, FILE *out)
+{
+    const char *problem = NULL;
+    char *rest = arena_copy(fill->arena, text);
     unsigned depth = 0;
     unsigned hidden_from = 0; /* the depth of the outermost condition that does not hold */
 
-    int error = file_read(fill->arena, path, MIB, &rest, &bytes);
-    if (error != 0)
-        return arena_format(fill->arena, "cannot read %s: %s", path, strerror(error));
     while (!problem && rest && *rest) {
         char *line = strsep(&rest, "\n");
         if (text_starts_with(line, "//if ")) {
@@ -81,7 +88,7 @@ const char *template_print(const struct template_fill *fill, const char *name, F
                 hidden_from = 0;
         } else if (!hidden_from) {
             problem = text_starts_with(line, "//use ")
-                          ? template_print(fill, line + strlen("//use "), out)
+                          ? print_installed(fill, line + strlen("//use "), out)
                           : print_line(fill, line, out);
         }
     }

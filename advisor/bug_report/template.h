@@ -1,7 +1,9 @@
 /*
  * Fills in the templates of the stand-alone programs, so that each holds only the code that its
  * case needs. A line of a template is text, in which @name@ stands for a value, or one of
- *     //if a|b    //if !a    //else    //end    //use OTHER-TEMPLATE
+ *     //if a|b    //if !a|b    //else    //end    //use NAME
+ * where NAME.c.in is a shared part in templates/. A check's template stands between the parts
+ * `head` and `main`, and program.c sets its values and conditions.
  */
 #pragma once
 
@@ -24,4 +26,4 @@ void template_set_number(struct template_fill *fill, const char *name, size_t nu
 void template_assume(struct template_fill *fill, const char *condition, int holds);
 
 /* Returns NULL, or what is wrong with the installed templates. */
-const char *template_print(const struct template_fill *fill, const char *name, FILE *out);
+const char *template_print(const struct template_fill *fill, const char *text, FILE *out);

@@ -7,7 +7,7 @@ static const char *read_requirements(struct arena *arena, const char *level,
 {
     if (level && !level_from_name(level, &requirements->selection.level))
         return option_must_be(arena, "--level", "quick or full", level);
-    LIST_EACH (name, requirements->required) {
+    LIST_EACH (name, requirements->selection.required) {
         if (!capability_is_valid(*name))
             return option_must_be(arena, "--require", capability_forms(arena), *name);
         LIST_ADD(arena, requirements->selection.capabilities, *name);

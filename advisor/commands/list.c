@@ -7,6 +7,7 @@
 #include "explain/rule_page.h"
 #include "explain/samples.h"
 #include "model/capability.h"
+#include "model/selection.h"
 #include "rules/describe.h"
 
 #include <strings.h>
@@ -17,6 +18,7 @@ struct row {
     const char *class;
     const char *summary;
     string_list links;
+    const struct check *check;
     const struct rule *rule; /* for a fault */
 };
 
@@ -25,13 +27,14 @@ typedef LIST(struct row) row_list;
 static row_list check_rows(struct arena *arena)
 {
     row_list rows = {0};
-    for (const struct check_info *each = catalogue; each < catalogue + catalogue_count; each++) {
-        const struct check_info *check = each->flags & CHECK_CELL ? &table_check : each;
+    LIST_EACH (each, catalogue()) {
+        const struct check *check = check_is_cell(each) ? &check_gpu_table : each;
         struct row row = {
             .id = check->id,
             .class_key = "level",
             .class = level_name(check_in_level(check, LEVEL_QUICK) ? LEVEL_QUICK : LEVEL_FULL),
             .summary = check->summary,
+            .check = check,
         };
         LIST_ADD(arena, row.links, check->link);
         if (check_in_level(check, LEVEL_FULL) &&
@@ -78,6 +81,10 @@ static void print_json(struct arena *arena, const char *kind, row_list rows)
         json_add_text_if_any(entry, row->class_key, row->class);
         cJSON_AddStringToObject(entry, "summary", row->summary);
         json_add_strings(entry, "links", row->links);
+        if (row->check) {
+            json_add_strings(entry, "families", family_names(arena, row->check->families));
+            json_add_strings(entry, "calls", text_split(arena, row->check->calls, " "));
+        }
         if (row->rule) {
             rule_add_background(arena, entry, row->rule);
             rule_add_detection(arena, entry, row->rule);

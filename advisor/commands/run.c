@@ -81,7 +81,7 @@ static const char *measure(struct run *run, struct stored_results *results, stru
         *advice = lookup_advice(&run->query, results);
     } else {
         console_error("the stack could not be checked: %s", report.diagnosis->obstacle);
-        advice->refuses |= run->check.requirements.required.count > 0;
+        advice->refuses |= run->check.requirements.selection.required.count > 0;
     }
     return NULL;
 }

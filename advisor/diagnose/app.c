@@ -5,17 +5,17 @@
 
 static bool staging_would_help(const struct finding *finding)
 {
-    return finding_is_open_failure(finding) && finding_is_all(finding, CHECK_DEVICE_POINTERS);
+    return finding_is_open_failure(finding) && finding_is_all_in(finding, FAMILY_DEVICE_POINTERS);
 }
 
 static bool staging_path_works(const struct diagnosis *diagnosis)
 {
     LIST_EACH (finding, diagnosis->findings)
         if (finding_is_open_failure(*finding) && !staging_would_help(*finding) &&
-            !finding_is_all(*finding, CHECK_NCCL))
+            !finding_is_all_in(*finding, FAMILY_NCCL))
             return false;
     LIST_EACH (outcome, diagnosis->under_cures)
-        if (!(outcome->check->flags & (CHECK_GPU | CHECK_IMPLICIT)) &&
+        if (!check_is_in(outcome->check, FAMILY_GPU) && !check_is_in_every_launch(outcome->check) &&
             outcome->status == STATUS_PASS)
             return true;
     return false;
@@ -69,16 +69,15 @@ static void offer(struct arena *arena, struct finding *finding, const struct app
 static bool is_required(const struct diagnosis_state *state, const struct finding *finding)
 {
     LIST_EACH (failure, finding->failures)
-        if (capabilities_cover(state->requirements->required, (*failure)->check))
+        if (capabilities_cover(state->requirements->selection.required, (*failure)->check))
             return true;
     return false;
 }
 
-static bool needs_are_met(const struct diagnosis *diagnosis, const struct app *app)
+static bool needs_are_met(const struct diagnosis_state *state, const struct app *app)
 {
-    const char *why_not = NULL;
     LIST_EACH (need, app->needs)
-        if (!capability_is_shown(diagnosis->under_cures, *need, &why_not))
+        if (diagnosis_capability(state->diagnosis, *need).state != CAPABILITY_WORKS)
             return false;
     return true;
 }
@@ -169,7 +168,7 @@ void app_advise(struct diagnosis_state *state)
     if (!app) {
         LIST_EACH (finding, helped)
             LIST_ADD(state->arena, (*finding)->attempts, (struct attempt){.remedy = &any_app});
-    } else if (!any_corruption && needs_are_met(diagnosis, app)) {
+    } else if (!any_corruption && needs_are_met(state, app)) {
         advise_direct(state, helped);
         note_needless_staging(state);
     } else if (helped.count > 0) {

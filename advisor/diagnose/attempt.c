@@ -49,7 +49,7 @@ const char *attempt_verify(struct diagnosis_state *state, struct finding *findin
         error = verify_whole_plan(state, finding, with_cures(state, all_changes), result);
     }
     /* The ping-pong goes through MPI, and says nothing about NCCL. */
-    if (!error && !finding_is_all(finding, CHECK_NCCL))
+    if (!error && !finding_is_all_in(finding, FAMILY_NCCL))
         attempt->cost = cost_settle(state->driver, (struct priced){control, uncured},
                                     (struct priced){with_cures(state, attempt->changes), cured});
     return error;

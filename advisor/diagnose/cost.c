@@ -33,7 +33,7 @@ static struct cost compare(struct speed without, struct speed with)
 
 static void measure_again(struct probe_driver *driver, struct priced *priced)
 {
-    struct plan_item item = {.check = catalogue_find("speed")};
+    struct plan_item item = {.check = catalogue_speed()};
     const struct experiment experiment = {
         .purpose = "measuring the cost",
         .plan = {.items = &item, .count = 1},

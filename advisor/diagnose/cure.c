@@ -152,7 +152,7 @@ static bool all_pass_in(outcome_list outcomes, const struct finding *finding)
     LIST_EACH (failure, finding->failures) {
         const struct outcome *outcome = outcome_of(outcomes, (*failure)->check);
         if (!outcome || outcome->status != STATUS_PASS || (*failure)->intermittent ||
-            (outcome->check->flags & CHECK_IMPLICIT))
+            check_is_in_every_launch(outcome->check))
             return false;
     }
     return true;
@@ -198,7 +198,7 @@ static void adopt(struct diagnosis_state *state, struct finding *finding, const 
         struct outcome *known = outcome_of(diagnosis->under_cures, outcome->check);
         if (known->status == STATUS_SKIP)
             recheck_outcome(state->driver, outcome, diagnosis->cures);
-        else if (outcome->links && (outcome->check->flags & CHECK_INSPECTION))
+        else if (outcome->links && check_is_inspection(outcome->check))
             continue; /* one launch cannot overturn several */
         if (known->status != STATUS_FAIL)
             findings_add_failures(state, outcome, diagnosis->cures);

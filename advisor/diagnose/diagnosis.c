@@ -30,21 +30,26 @@ enum exit_code diagnosis_verdict(const struct diagnosis *diagnosis)
     return faulty ? EXIT_CURABLE : EXIT_HEALTHY;
 }
 
+struct capability_result diagnosis_capability(const struct diagnosis *diagnosis, const char *name)
+{
+    return capability_judge(name, diagnosis->under_cures, diagnosis->job);
+}
+
 settings diagnosis_settings(struct arena *arena, const struct diagnosis *diagnosis)
 {
     return settings_merge(arena, settings_merge(arena, diagnosis->in_force, diagnosis->cures),
                           diagnosis->advice.switches);
 }
 
-bool finding_is_all(const struct finding *finding, unsigned flag)
+bool finding_is_all_in(const struct finding *finding, unsigned families)
 {
     LIST_EACH (failure, finding->failures)
-        if (!((*failure)->check->flags & flag))
+        if (!check_is_in((*failure)->check, families))
             return false;
     return finding->failures.count > 0;
 }
 
-struct check_failure *finding_failure(const struct finding *finding, const struct check_info *check)
+struct check_failure *finding_failure(const struct finding *finding, const struct check *check)
 {
     LIST_EACH (failure, finding->failures)
         if ((*failure)->check == check)

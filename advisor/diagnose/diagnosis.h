@@ -2,13 +2,14 @@
 #pragma once
 
 #include "base/exit_code.h"
+#include "model/capability.h"
 #include "model/facts.h"
 #include "model/outcome.h"
 #include "rules/db.h"
 
 /* One check's part in a finding. */
 struct check_failure {
-    const struct check_info *check;
+    const struct check *check;
     struct evidence evidence;
     string_list other_variants; /* that failed for the same reason */
 
@@ -76,7 +77,8 @@ struct launch_trial {
 
 struct diagnosis {
     enum exit_code verdict;
-    const char *obstacle;        /* why the verdict is unknown */
+    const char *obstacle; /* why the verdict is unknown */
+    struct job_size job;
     outcome_list outcomes;       /* of the stack as it stands */
     outcome_list under_cures;    /* the same checks under `cures` */
     fact_list facts_under_cures; /* none until there is a cure */
@@ -91,13 +93,15 @@ struct diagnosis {
 const char *verdict_name(enum exit_code verdict);
 enum exit_code diagnosis_verdict(const struct diagnosis *diagnosis);
 
+/* Under the cures. */
+struct capability_result diagnosis_capability(const struct diagnosis *diagnosis, const char *name);
+
 /* What goes into the env file. */
 settings diagnosis_settings(struct arena *arena, const struct diagnosis *diagnosis);
 
-/* Whether it has faults, and each is in a check with this flag. */
-bool finding_is_all(const struct finding *finding, unsigned flag);
-struct check_failure *finding_failure(const struct finding *finding,
-                                      const struct check_info *check);
+/* Whether it has faults, and the check of each is in one of these families. */
+bool finding_is_all_in(const struct finding *finding, unsigned families);
+struct check_failure *finding_failure(const struct finding *finding, const struct check *check);
 struct check_failure *finding_reproducible_failure(const struct finding *finding);
 bool finding_is_open_failure(const struct finding *finding);
 string_list finding_links(struct arena *arena, const struct finding *finding);

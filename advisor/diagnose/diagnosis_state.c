@@ -1,5 +1,6 @@
 #include "diagnose/diagnosis_state.h"
 
+#include "judge/world.h"
 #include "stack/forwarding.h"
 
 static void survey(struct diagnosis_state *state)
@@ -16,6 +17,9 @@ static void survey(struct diagnosis_state *state)
         diagnosis->obstacle = "a GPU is present, but this mpidoctor was built without cuda.h; "
                               "rebuild it, or give --skip gpu,nccl";
     diagnosis->outcomes = result.outcomes;
+    diagnosis->job =
+        (struct job_size){.ranks = state->driver->ranks.count,
+                          .hosts = world_hosts(state->arena, state->driver->ranks).count};
     LIST_EACH (outcome, result.outcomes) {
         recheck_outcome(state->driver, outcome, (settings){0});
         LIST_ADD(state->arena, diagnosis->under_cures, *outcome);
@@ -31,12 +35,12 @@ static void investigate(struct diagnosis_state *state, struct finding *finding)
 
     LIST_EACH (failure, finding->failures) {
         /* Cells fail by the dozen, and the whole plan runs them all again under any cure. */
-        if (any_reproduced && ((*failure)->check->flags & CHECK_CELL))
+        if (any_reproduced && check_is_cell((*failure)->check))
             continue;
         failure_reproduce(driver, *failure, finding->seen_under);
         any_reproduced |= (*failure)->reproduced;
         failure_bracket(driver, *failure, finding->seen_under);
-        if ((*failure)->check->flags & CHECK_MIXTURE)
+        if (check_is_in((*failure)->check, FAMILY_MIXED_CALLS))
             failure_count(driver, *failure, finding->seen_under);
     }
     finding_match_shrunk_case(state, finding);

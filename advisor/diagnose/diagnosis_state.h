@@ -10,14 +10,13 @@
 /* What the user asks of the stack. */
 struct requirements {
     struct selection selection;
-    string_list required; /* capabilities */
     const struct app *app;
     bool strict;
 };
 
 /* How a trial failed in a check of the set-up. It may be a second fault, which the first hid. */
 struct hidden_failure {
-    const struct check_info *check; /* NULL when there is none */
+    const struct check *check; /* NULL when there is none */
     struct evidence evidence;
 };
 
@@ -41,10 +40,10 @@ struct result launcher_fallback_run(struct diagnosis_state *state,
 void recheck_outcome(struct probe_driver *driver, struct outcome *outcome, settings under);
 
 /* findings.c: sorts failures into findings. It launches nothing. */
-struct situation situation_of(const struct diagnosis_state *state, const struct check_info *check,
+struct situation situation_of(const struct diagnosis_state *state, const struct check *check,
                               const struct evidence *evidence);
 /* Whether a failure is no more than a warning, unless it is asked for. */
-bool failure_is_minor(const struct rule *rule, const struct check_info *check,
+bool failure_is_minor(const struct rule *rule, const struct check *check,
                       const struct evidence *evidence);
 void findings_add_failures(struct diagnosis_state *state, const struct outcome *outcome,
                            settings seen_under);

@@ -61,12 +61,12 @@ static void skip(struct outcome *outcome, const char *reason)
     outcome->reason = reason;
 }
 
-static const struct outcome *prerequisite(outcome_list outcomes, const struct check_info *check)
+static const struct outcome *prerequisite(outcome_list outcomes, const struct check *check)
 {
     LIST_EACH (earlier, outcomes)
         if (earlier->status == STATUS_FAIL && check_is_barred_by(check, earlier->check))
             return earlier;
-    return check->after ? outcome_of(outcomes, catalogue_find(check->after)) : NULL;
+    return outcome_of(outcomes, catalogue_prerequisite(check));
 }
 
 static void skip_what_cannot_run(struct run *run)
@@ -105,13 +105,13 @@ static void extend_deadline(struct run *run, struct outcome *outcome)
 }
 
 /* Where a hang of some operation is expected, a start that stalls still needs confirming. */
-static bool hang_is_expected(const struct experiment *experiment, const struct check_info *check)
+static bool hang_is_expected(const struct experiment *experiment, const struct check *check)
 {
     bool of_operation = false;
     bool of_setup = false;
     LIST_EACH (item, experiment->plan) {
-        of_operation |= !(item->check->flags & CHECK_ON_DEMAND);
-        of_setup |= (item->check->flags & CHECK_SETUP) != 0;
+        of_operation |= item->check->schedule != SCHEDULE_ON_DEMAND;
+        of_setup |= check_is_in(item->check, FAMILIES_OF_SETUP);
     }
     return experiment->expects_hang && (check != catalogue_launch() || of_setup || !of_operation);
 }
@@ -151,8 +151,8 @@ static bool take_outcome(struct run *run, struct outcome *outcome, const struct 
 static bool only_threads_are_left(const struct run *run)
 {
     LIST_EACH (outcome, run->result.outcomes)
-        if (outcome->status == STATUS_NOT_RUN &&
-            !(outcome->check->flags & (CHECK_IMPLICIT | CHECK_THREADS)))
+        if (outcome->status == STATUS_NOT_RUN && !check_is_in_every_launch(outcome->check) &&
+            !(outcome->check->needs & NEEDS_THREADS))
             return false;
     return true;
 }
@@ -169,9 +169,10 @@ static bool launch_open_items(struct run *run, size_t *lost_events)
 
     for (size_t i = 0; i < run->items.count; i++) {
         struct outcome *outcome = &run->result.outcomes.items[i];
-        const unsigned flags = outcome->check->flags;
-        if ((flags & CHECK_IMPLICIT) ||
-            (outcome->status == STATUS_NOT_RUN && (with_threads || !(flags & CHECK_THREADS)))) {
+        const struct check *check = outcome->check;
+        if (check_is_in_every_launch(check) ||
+            (outcome->status == STATUS_NOT_RUN &&
+             (with_threads || !(check->needs & NEEDS_THREADS)))) {
             LIST_ADD(arena, open, run->items.items[i]);
             LIST_ADD(arena, targets, outcome);
         }
@@ -202,7 +203,7 @@ static bool is_finished(const struct run *run)
         if (outcome->check == catalogue_finalize())
             continue;
         if (outcome->status == STATUS_FAIL && run->experiment->stop_at_failure &&
-            !(outcome->check->flags & CHECK_ON_DEMAND))
+            outcome->check->schedule != SCHEDULE_ON_DEMAND)
             return true;
         open |= outcome->status == STATUS_NOT_RUN;
     }
@@ -217,7 +218,7 @@ struct result experiment_run(struct probe_driver *driver, const struct experimen
 
     LIST_ADD(arena, run.items, (struct plan_item){.check = catalogue_launch()});
     LIST_EACH (item, experiment->plan)
-        if (!(item->check->flags & CHECK_IMPLICIT))
+        if (!check_is_in_every_launch(item->check))
             LIST_ADD(arena, run.items, *item);
     LIST_ADD(arena, run.items, (struct plan_item){.check = catalogue_finalize()});
     LIST_EACH (item, run.items)
@@ -236,7 +237,7 @@ struct result experiment_run(struct probe_driver *driver, const struct experimen
     LIST_EACH (outcome, run.result.outcomes)
         if (outcome->status == STATUS_NOT_RUN)
             skip(outcome, run.result.obstacle ? "could not be measured" : "no launch got this far");
-    const struct outcome *timed = outcome_of(run.result.outcomes, catalogue_find("speed"));
+    const struct outcome *timed = outcome_of(run.result.outcomes, catalogue_speed());
     if (timed)
         run.result.speed = timed->speed;
     return run.result;

@@ -1,11 +1,10 @@
 #include "diagnose/diagnosis_state.h"
 
 #include "base/text.h"
-#include "shared/datatypes/type_case.h"
 
 #include <string.h>
 
-struct situation situation_of(const struct diagnosis_state *state, const struct check_info *check,
+struct situation situation_of(const struct diagnosis_state *state, const struct check *check,
                               const struct evidence *evidence)
 {
     return (struct situation){.check = check,
@@ -23,8 +22,8 @@ static struct finding *add_finding(struct diagnosis_state *state, const struct r
     return finding;
 }
 
-static void add_failure(struct arena *arena, struct finding *finding,
-                        const struct check_info *check, const struct evidence *evidence)
+static void add_failure(struct arena *arena, struct finding *finding, const struct check *check,
+                        const struct evidence *evidence)
 {
     struct check_failure *failure = finding_failure(finding, check);
     if (failure) {
@@ -38,20 +37,21 @@ static void add_failure(struct arena *arena, struct finding *finding,
     LIST_ADD(arena, finding->failures, failure);
 }
 
-/* "gpu.bcast" for "gpu.bcast.derived". */
-static bool same_operation(const struct check_info *a, const struct check_info *b)
+/* Whether failures of these two, for which no rule names a cause, are taken to have the same one.
+ */
+static bool same_operation(const struct check *a, const struct check *b)
 {
-    const char *dot = strrchr(a->id, '.');
-    if ((a->flags | b->flags) & CHECK_CELL)
-        return a->flags & b->flags & CHECK_DEVICE_POINTERS;
-    if (!(a->flags & (CHECK_DEVICE_POINTERS | CHECK_NCCL)) && (a->flags & CHECK_GPU))
-        return a == b;
-    return a == b || (dot && strncmp(a->id, b->id, (size_t)(dot - a->id) + 1) == 0 &&
-                      strrchr(b->id, '.') - b->id == dot - a->id);
+    const unsigned kinds = FAMILY_GPU | FAMILY_MIXED_CALLS | FAMILY_STARTUP;
+    const unsigned shared = a->families & b->families;
+
+    if (check_is_cell(a) || check_is_cell(b))
+        return shared & FAMILY_DEVICE_POINTERS;
+    return a == b || (shared & FAMILY_NCCL) ||
+           (check_has_main_call_of(a, b) && (a->families & kinds) == (b->families & kinds));
 }
 
 /* Silently wrong data is minor only where a rule knows the defect. */
-bool failure_is_minor(const struct rule *rule, const struct check_info *check,
+bool failure_is_minor(const struct rule *rule, const struct check *check,
                       const struct evidence *evidence)
 {
     return rule->warning || evidence->harmless ||
@@ -59,7 +59,7 @@ bool failure_is_minor(const struct rule *rule, const struct check_info *check,
 }
 
 static struct finding *finding_for(struct diagnosis_state *state, const struct rule *rule,
-                                   const struct check_info *check, const struct evidence *evidence)
+                                   const struct check *check, const struct evidence *evidence)
 {
     const struct requirements *requirements = state->requirements;
     bool asked_for =
@@ -90,8 +90,7 @@ void findings_add_failures(struct diagnosis_state *state, const struct outcome *
 
 void finding_match_shrunk_case(const struct diagnosis_state *state, struct finding *finding)
 {
-    if (finding->failures.count == 0 ||
-        !text_equal(finding->failures.items[0]->check->id, TYPE_CASE_CHECK))
+    if (finding->failures.count == 0 || !finding->failures.items[0]->check->generator)
         return;
     const struct check_failure *failure = finding->failures.items[0];
     const struct situation situation = situation_of(state, failure->check, &failure->evidence);
@@ -125,28 +124,20 @@ void findings_add_stall(struct diagnosis_state *state, const struct outcome *out
     finding_failure(finding, outcome->check)->intermittent = true;
 }
 
-static const char *link_for(const char *capability)
-{
-    const struct check_info *check = catalogue;
-    while (!capability_covers(capability, check))
-        check++;
-    return check->link;
-}
-
 void findings_add_missing_capabilities(struct diagnosis_state *state)
 {
     struct arena *arena = state->arena;
 
-    LIST_EACH (name, state->requirements->required) {
-        const char *why_not = NULL;
+    LIST_EACH (name, state->requirements->selection.required) {
+        const struct capability_result result = diagnosis_capability(state->diagnosis, *name);
         /* A check that failed has a finding of its own. */
-        if (capability_is_shown(state->diagnosis->under_cures, *name, &why_not) || !why_not)
+        if (!result.reason)
             continue;
         struct rule *rule = arena_zeroed(arena, 1, sizeof *rule);
         rule->id = "required-capability-missing";
         rule->summary = arena_format(arena, "%s is required, and could not be shown to work: %s",
-                                     *name, why_not);
-        LIST_ADD(arena, rule->links, link_for(*name));
+                                     *name, result.reason);
+        LIST_ADD(arena, rule->links, capability_link(*name));
         add_finding(state, rule, false);
     }
 }

@@ -18,7 +18,7 @@ static bool can_narrow(const struct check_failure *failure)
     if (failure->evidence.symptom == SYMPTOM_HANG && failure->threshold_bytes > FULL_LARGEST_BYTES)
         return false;
     return failure->reproduced && !failure->intermittent && failure->evidence.unit > 0 &&
-           !(failure->check->flags & CHECK_CELL) && !failure_threshold_is_exact(failure);
+           !check_is_cell(failure->check) && !failure_threshold_is_exact(failure);
 }
 
 static void add_size(struct plan_item *item, size_t bytes, size_t unit)
@@ -71,8 +71,8 @@ static void look_above(struct probe_driver *driver, struct check_failure *failur
 
     if (!failure->reproduced || failure->intermittent ||
         failure->evidence.symptom == SYMPTOM_HANG ||
-        failure->threshold_bytes <= failure->evidence.unit ||
-        (failure->check->flags & CHECK_CELL) || failure_passes_again(failure, &passing))
+        failure->threshold_bytes <= failure->evidence.unit || check_is_cell(failure->check) ||
+        failure_passes_again(failure, &passing))
         return;
     for (size_t bytes = QUICK_LARGEST_BYTES; bytes > 2 * failure->threshold_bytes; bytes /= 3)
         item.sizes[item.size_count++] = bytes;

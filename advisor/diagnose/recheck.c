@@ -3,19 +3,17 @@
 #include "base/text.h"
 #include "judge/blame.h"
 #include "judge/pairs.h"
-#include "shared/datatypes/generator.h"
 
 enum {
     STALL_LAUNCHES = 4,
     SPEED_LAUNCHES = 3,
 };
 
-static struct outcome measure_again(struct probe_driver *driver, const struct check_info *check,
+static struct outcome measure_again(struct probe_driver *driver, const struct check *check,
                                     settings under)
 {
-    struct plan_item items[] = {{.check = check->after ? catalogue_find(check->after) : NULL},
-                                {.check = check}};
-    const size_t first = check->flags & CHECK_INSPECTION ? 0 : 1;
+    struct plan_item items[] = {{.check = catalogue_prerequisite(check)}, {.check = check}};
+    const size_t first = check_is_inspection(check) ? 0 : 1;
     const struct experiment experiment = {.purpose = "measuring again",
                                           .plan = {.items = items + first, .count = 2 - first},
                                           .settings = under};
@@ -63,12 +61,13 @@ static void settle_known_defects(struct probe_driver *driver, struct outcome *ou
                                  settings under)
 {
     const struct evidence last = outcome->failures.items[outcome->failures.count - 1];
-    const int ended_at = known_defect_index(last.variant);
+    const struct case_names known = outcome->check->generator->known_defects;
+    const int ended_at = case_names_index(known, last.variant);
 
     if (ended_at < 0 || last.symptom == SYMPTOM_WRONG_DATA)
         return;
-    for (int i = ended_at + 1; i < KNOWN_DEFECT_TYPE_CASES; i++) {
-        struct plan_item item = {.check = outcome->check, .variant = known_defect_type_cases[i]};
+    for (size_t i = (size_t)ended_at + 1; i < known.count; i++) {
+        struct plan_item item = {.check = outcome->check, .variant = known.items[i]};
         const struct experiment experiment = {
             .purpose = "checking", .plan = {.items = &item, .count = 1}, .settings = under};
         const struct outcome *alone =
@@ -83,8 +82,8 @@ void recheck_outcome(struct probe_driver *driver, struct outcome *outcome, setti
     if (outcome->stall && outcome->status == STATUS_PASS)
         settle_stall(driver, outcome, under);
     else if (outcome->status == STATUS_FAIL && outcome->links &&
-             (outcome->check->flags & CHECK_INSPECTION))
+             check_is_inspection(outcome->check))
         settle_slow_links(driver, outcome, under);
-    else if (outcome->failures.count > 0 && text_equal(outcome->check->id, TYPE_CASE_CHECK))
+    else if (outcome->failures.count > 0 && outcome->check->generator)
         settle_known_defects(driver, outcome, under);
 }

@@ -86,8 +86,7 @@ static bool try_recipe(struct probe_driver *driver, struct check_failure *failur
 {
     struct experiment experiment = {.purpose = "reproducing", .settings = under};
     if (speed)
-        LIST_ADD(driver->arena, experiment.plan,
-                 (struct plan_item){.check = catalogue_find("speed")});
+        LIST_ADD(driver->arena, experiment.plan, (struct plan_item){.check = catalogue_speed()});
     LIST_ADD(driver->arena, experiment.plan, failure->recipe);
     return failure_observe(driver, failure, experiment, speed);
 }
@@ -112,14 +111,14 @@ void failure_reproduce(struct probe_driver *driver, struct check_failure *failur
     failure->launches = seen.tries > 0 ? seen : (struct failure_count){.tries = 1, .failures = 1};
     failure->intermittent |= failure->launches.failures < failure->launches.tries;
     /* Nothing runs before these, so the launch that confirmed the hang has shown it alone. */
-    if ((failure->check->flags & CHECK_GATE) && seen.failures > 1) {
+    if (check_is_in(failure->check, FAMILY_STARTUP) && seen.failures > 1) {
         failure->recipe = (struct plan_item){.check = failure->check};
         failure->reproduced = true;
         return;
     }
     /* A ladder that failed on its second rung has passed the first. */
     if (failure->evidence.unit > 0 && failure->evidence.bytes == failure->evidence.unit &&
-        !(failure->check->flags & CHECK_CELL))
+        !check_is_cell(failure->check))
         LIST_ADD(driver->arena, failure->passing_sizes, 0);
     if (failure->evidence.variant) {
         use_step_as_recipe(failure);

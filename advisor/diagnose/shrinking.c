@@ -7,8 +7,8 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "diagnose/retry_counts.h"
-#include "shared/datatypes/generator.h"
-#include "shared/datatypes/transfer.h"
+
+#include <stdlib.h>
 
 enum {
     MOST_LAUNCHES = 24,
@@ -44,7 +44,7 @@ static bool search(struct probe_driver *driver, const struct check_failure *fail
                              .repeat = failure->intermittent ? REPEATS : 1};
 
     for (int i = 0; i < MOST_LAUNCHES && !interrupt_is_pending(); i++) {
-        item.variant = arena_format(driver->arena, TYPE_CASE_SHRINK "%s", *name);
+        item.variant = arena_format(driver->arena, SHRINK_PREFIX "%s", *name);
         const struct outcome *outcome = launch(driver, item, under);
         const char *smaller = last_failing_case(outcome);
         if (!smaller)
@@ -73,19 +73,14 @@ static bool adopt(struct probe_driver *driver, struct check_failure *failure, se
     return true;
 }
 
-static void spell_out(struct arena *arena, struct evidence *evidence, const char *label)
+static void spell_out(struct arena *arena, struct check_failure *failure, const char *label)
 {
-    struct type_case type_case;
-    struct transfer transfer = {0};
-    struct text_builder builder;
+    struct evidence *evidence = &failure->evidence;
+    char *description = failure->check->generator->describe(evidence->variant);
 
-    if (type_case_parse(evidence->variant, &type_case) && transfer_plan(&type_case, &transfer)) {
-        text_builder_open(&builder);
-        fprintf(builder.out, "%s. %s: ", evidence->detail, label);
-        transfer_describe(&type_case, &transfer, builder.out);
-        evidence->detail = text_builder_close(arena, &builder);
-    }
-    transfer_free(&transfer);
+    if (description)
+        evidence->detail = arena_format(arena, "%s. %s: %s", evidence->detail, label, description);
+    free(description);
 }
 
 void failure_shrink(struct probe_driver *driver, struct check_failure *failure, settings under)
@@ -93,7 +88,7 @@ void failure_shrink(struct probe_driver *driver, struct check_failure *failure, 
     const char *name = failure->evidence.variant;
     const char *label = "Not shrunk";
 
-    if (!name || !text_equal(failure->check->id, TYPE_CASE_CHECK))
+    if (!name || !failure->check->generator)
         return;
     if (failure->reproduced) {
         const bool smallest = search(driver, failure, under, &name);
@@ -101,7 +96,7 @@ void failure_shrink(struct probe_driver *driver, struct check_failure *failure, 
             label = smallest ? "Smallest case" : "Smallest case so far";
     }
     /* Shrinking keeps clear of known defects, so smaller cases of one may well fail. */
-    if (known_defect_index(failure->evidence.variant) >= 0)
+    if (case_names_index(failure->check->generator->known_defects, failure->evidence.variant) >= 0)
         label = "Case";
-    spell_out(driver->arena, &failure->evidence, label);
+    spell_out(driver->arena, failure, label);
 }

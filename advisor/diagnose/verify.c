@@ -22,7 +22,7 @@ static const char *note_failure(struct diagnosis_state *state, const struct outc
                                 const struct evidence *evidence)
 {
     struct arena *arena = state->arena;
-    if (outcome->check->flags & CHECK_SETUP)
+    if (check_is_in(outcome->check, FAMILIES_OF_SETUP))
         state->hidden_failure =
             (struct hidden_failure){.check = outcome->check, .evidence = *evidence};
     const char *size =
@@ -51,7 +51,7 @@ static const char *error_in_cases(struct diagnosis_state *state, const struct fi
     const char *error = error_in_launch(arena, result);
     LIST_EACH (outcome, result->outcomes) {
         bool counts =
-            finding_failure(finding, outcome->check) || (outcome->check->flags & CHECK_GATE);
+            finding_failure(finding, outcome->check) || check_is_in(outcome->check, FAMILY_STARTUP);
         if (error || !counts || outcome->status == STATUS_PASS)
             continue;
         error = outcome->status == STATUS_FAIL
@@ -82,13 +82,13 @@ const char *verify_failing_cases(struct diagnosis_state *state, const struct fin
             item.repeat = retry_count_steps(failure->steps);
         LIST_ADD(arena, experiment.plan, item);
         if (failure->evidence.unit > 0 && failure->threshold_bytes < FAR_BYTES &&
-            !(failure->check->flags & CHECK_CELL))
+            !check_is_cell(failure->check))
             LIST_ADD(arena, far, far_past_threshold(failure));
         if (retry_count_launches(failure->launches) > launches)
             launches = retry_count_launches(failure->launches);
         experiment.expects_hang |= failure->evidence.symptom == SYMPTOM_HANG;
     }
-    LIST_ADD(arena, experiment.plan, (struct plan_item){.check = catalogue_find("speed")});
+    LIST_ADD(arena, experiment.plan, (struct plan_item){.check = catalogue_speed()});
 
     for (unsigned i = 0; i < launches; i++) {
         /* Last, as it is the slowest; and with the usual deadline, as its steps are new to us. */
@@ -108,7 +108,7 @@ const char *verify_failing_cases(struct diagnosis_state *state, const struct fin
 
 /* With `rule`, only findings that were first matched by it count. */
 static bool fails_for_another_reason(const struct diagnosis_state *state,
-                                     const struct finding *finding, const struct check_info *check,
+                                     const struct finding *finding, const struct check *check,
                                      const struct rule *rule)
 {
     LIST_EACH (other, state->diagnosis->findings)
@@ -120,16 +120,16 @@ static bool fails_for_another_reason(const struct diagnosis_state *state,
 
 /* What fails for another reason, and all that depends on it, can say nothing about this cure. */
 static bool can_test_cure(const struct diagnosis_state *state, const struct finding *finding,
-                          const struct check_info *check)
+                          const struct check *check)
 {
     /* A cure for device pointers changes the whole table, so every cell is measured again. */
-    if ((check->flags & CHECK_CELL) && finding_is_all(finding, CHECK_DEVICE_POINTERS))
-        check = catalogue_find(check->after);
+    if (check_is_cell(check) && finding_is_all_in(finding, FAMILY_DEVICE_POINTERS))
+        check = catalogue_prerequisite(check);
     LIST_EACH (earlier, state->diagnosis->under_cures)
         if (earlier->status == STATUS_FAIL && check_is_barred_by(check, earlier->check) &&
             !finding_failure(finding, earlier->check) && !finding_failure(finding, check))
             return false;
-    for (; check; check = check->after ? catalogue_find(check->after) : NULL)
+    for (; check; check = catalogue_prerequisite(check))
         if (!finding_failure(finding, check) &&
             fails_for_another_reason(state, finding, check, NULL))
             return false;
@@ -153,10 +153,12 @@ static const char *error_in_outcome(struct diagnosis_state *state, const struct 
         bool uncovered = failure_is_minor(rule, outcome->check, evidence) && !is_ours &&
                          (before->status != STATUS_PASS || is_finalize);
         /* Nor is another known defect in a mixture, which the fault had kept from running. */
-        uncovered |= (outcome->check->flags & CHECK_MIXTURE) && before->status == STATUS_SKIP &&
-                     !rule->generic && !rule->confirmed_by_cure && rule != finding->rule;
+        uncovered |= check_is_in(outcome->check, FAMILY_MIXED_CALLS) &&
+                     before->status == STATUS_SKIP && !rule->generic && !rule->confirmed_by_cure &&
+                     rule != finding->rule;
         /* Nor is what no launch could reach before, once MPI starts and every pair works. */
-        uncovered |= finding_is_all(finding, CHECK_GATE) && !(outcome->check->flags & CHECK_GATE);
+        uncovered |= finding_is_all_in(finding, FAMILY_STARTUP) &&
+                     !check_is_in(outcome->check, FAMILY_STARTUP);
         if (!uncovered && !fails_for_another_reason(state, finding, outcome->check, rule))
             return note_failure(state, outcome, evidence);
     }

@@ -141,11 +141,10 @@ static void inspect_speed(struct inspection *inspection)
                          staged.bytes_per_second / 1e9, staged.latency_seconds * 1e6);
 }
 
-const struct inspector gpu_inspectors[] = {
-    {.id = "gpu.version", .run = inspect_version},
-    {.id = "gpu.visibility", .run = inspect_visibility, .even_if_skipped = true},
-    {.id = "gpu.map", .run = inspect_map},
-    {.id = "gpu.affinity", .run = inspect_affinity},
-    {.id = "gpu.speed", .run = inspect_speed},
-    {0},
+const struct inspector gpu_inspectors[INSPECTION_KIND_COUNT] = {
+    [INSPECT_GPU_VERSIONS] = {.run = inspect_version},
+    [INSPECT_GPU_VISIBILITY] = {.run = inspect_visibility, .even_if_skipped = true},
+    [INSPECT_GPU_MAP] = {.run = inspect_map},
+    [INSPECT_GPU_AFFINITY] = {.run = inspect_affinity},
+    [INSPECT_GPU_SPEED] = {.run = inspect_speed},
 };

@@ -95,8 +95,7 @@ static void look_for_complaint(struct inspection *inspection, const struct rule 
     }
 }
 
-/* Where shared memory is denied or short, libraries say so and fall back on something slower. */
-static void inspect_complaints(struct inspection *inspection)
+void inspect_library_output(struct inspection *inspection)
 {
     const struct db *db = inspection->expectation->db;
     for (size_t i = 0; db && i < db->rules.count; i++) {
@@ -106,10 +105,8 @@ static void inspect_complaints(struct inspection *inspection)
     }
 }
 
-const struct inspector host_inspectors[] = {
-    {.id = "hosts", .run = inspect_hosts},
-    {.id = "binding", .run = inspect_binding},
-    {.id = "pairs.speed", .run = inspect_pair_speeds},
-    {.id = "shm", .run = inspect_complaints},
-    {0},
+const struct inspector host_inspectors[INSPECTION_KIND_COUNT] = {
+    [INSPECT_HOST_DIFFERENCES] = {.run = inspect_hosts},
+    [INSPECT_BINDING] = {.run = inspect_binding},
+    [INSPECT_LINK_SPEEDS] = {.run = inspect_pair_speeds},
 };

@@ -32,10 +32,10 @@ bool inspection_sees_binding(struct inspection *inspection)
 static void run_if_listed(struct inspection *inspection, const struct inspector *inspectors)
 {
     const struct outcome *outcome = inspection->outcome;
-    for (const struct inspector *inspector = inspectors; inspector->id; inspector++)
-        if (text_equal(inspector->id, outcome->check->id) &&
-            (outcome->status == STATUS_PASS || inspector->even_if_skipped))
-            inspector->run(inspection);
+    const struct inspector *inspector = &inspectors[outcome->check->inspection];
+
+    if (inspector->run && (outcome->status == STATUS_PASS || inspector->even_if_skipped))
+        inspector->run(inspection);
 }
 
 void inspection_run(const struct transcript *transcript, const struct expectation *expectation,
@@ -50,6 +50,8 @@ void inspection_run(const struct transcript *transcript, const struct expectatio
                                     .evidence = {.symptom = SYMPTOM_ERROR}};
     run_if_listed(&inspection, gpu_inspectors);
     run_if_listed(&inspection, host_inspectors);
+    if (outcome->check->watches_output && outcome->status == STATUS_PASS)
+        inspect_library_output(&inspection);
 
     if (inspection.evidence.detail) {
         blame_tidy(&inspection.evidence);

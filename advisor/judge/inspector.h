@@ -14,14 +14,16 @@ struct inspection {
 };
 
 struct inspector {
-    const char *id;
     void (*run)(struct inspection *inspection);
     bool even_if_skipped;
 };
 
-/* Each ends with one that has no id. */
-extern const struct inspector gpu_inspectors[];
-extern const struct inspector host_inspectors[];
+/* By the kind of inspection. Each has only its own, and no `run` for the others. */
+extern const struct inspector gpu_inspectors[INSPECTION_KIND_COUNT];
+extern const struct inspector host_inspectors[INSPECTION_KIND_COUNT];
+
+/* Where shared memory is denied or short, libraries say so and fall back on something slower. */
+void inspect_library_output(struct inspection *inspection);
 
 /* Blames the process. The first complaint is the one that is shown. */
 void inspection_complain(struct inspection *inspection, const struct process *process,

@@ -146,12 +146,12 @@ static size_t item_to_charge(const struct transcript *transcript, plan items, si
         any_driver |= (*process)->gpu.driver_version != NULL;
     /* With no driver, the GPU checks do nothing, and what follows them is MPI_Finalize. */
     if (!any_driver && transcript->failures.count == 0 &&
-        (items.items[failed_item].check->flags & CHECK_GPU))
+        check_is_in(items.items[failed_item].check, FAMILY_GPU))
         return items.count - 1;
     /* Where the others found no driver, one that never said so was only ended early. */
     const bool in_driver = any_driver && transcript->gpus_opened < transcript->processes.count;
     for (size_t i = 0; failed_item == 0 && in_driver && i < items.count; i++)
-        if (items.items[i].check->flags & CHECK_GPU)
+        if (check_is_in(items.items[i].check, FAMILY_GPU))
             return i;
     return failed_item;
 }
@@ -187,7 +187,7 @@ static void judge_items(const struct transcript *transcript, const struct expect
     /* Nothing passes without an end record from every rank. */
     const size_t size = world_size(transcript->processes);
     for (size_t i = 0; size > 0 && i < transcript->item_count; i++) {
-        if (transcript->items[i].passed_ranks == (outcomes[i].check->flags & CHECK_CELL ? 2 : size))
+        if (transcript->items[i].passed_ranks == (check_is_cell(outcomes[i].check) ? 2 : size))
             outcomes[i].status = STATUS_PASS;
         else if (transcript->items[i].skipped && outcomes[i].reason)
             outcomes[i].status = STATUS_SKIP;

@@ -180,11 +180,12 @@ static void learn(struct probe_driver *driver, const struct launch *launch, stru
             "its daemons on other hosts may be left.");
     driver->slowest_start_seconds = fmax(driver->slowest_start_seconds, launch->start_seconds);
     for (size_t i = 0; i < transcript->item_count; i++) {
-        const unsigned flags = launch->items.items[i].check->flags;
-        const bool starts_library = (flags & CHECK_GPU_MPI) == CHECK_GPU;
+        const struct check *check = launch->items.items[i].check;
+        const bool starts_library = check_is_in(check, FAMILY_GPU_DEVICE | FAMILY_NCCL);
         double *slowest =
             starts_library ? &driver->slowest_start_seconds : &driver->slowest_step_seconds;
-        if (!(flags & (CHECK_INSPECTION | CHECK_ON_DEMAND | CHECK_GATE | CHECK_MIXTURE)))
+        if (!check_is_inspection(check) && check->schedule != SCHEDULE_ON_DEMAND &&
+            !check_is_in(check, FAMILY_STARTUP | FAMILY_MIXED_CALLS))
             *slowest = fmax(*slowest, transcript->items[i].outcome.slowest_seconds);
     }
     if (launch->experiment->settings.count > 0)
@@ -240,7 +241,7 @@ struct judgement launch_probe(struct probe_driver *driver, const struct experime
     const string_list command = command_for(driver, &launch, &nonce);
 
     LIST_EACH (item, items)
-        launch.opens_gpus |= (item->check->flags & CHECK_GPU) != 0;
+        launch.opens_gpus |= check_is_in(item->check, FAMILY_GPU);
     console_progress("%s: launch", experiment->purpose);
     transcript_begin(&launch.transcript, driver->arena, nonce, items.count);
     launch.transcript.longest_item_seconds =

@@ -5,69 +5,48 @@
 #include <string.h>
 #include <strings.h>
 
-#define TABLE_ID "gpu.table"
-
-const struct check_info table_check = {
-    .id = TABLE_ID,
-    .link = "https://docs.open-mpi.org/en/v5.0.x/tuning-apps/networking/cuda.html",
-    .summary =
-        "each operation on each kind of GPU memory, small and large, within and between hosts",
-};
-
-struct cell cell_of(struct arena *arena, const struct check_info *check)
+bool check_is_uncommon(const struct check *check)
 {
-    string_list parts = text_split(arena, check->id + strlen(TABLE_ID), ".");
-    return (struct cell){.operation = parts.items[0],
-                         .memory = parts.items[1],
-                         .size = parts.items[2],
-                         .distance = parts.items[3]};
+    return check_is_in(check, FAMILY_DEVICE_POINTERS) &&
+           (check->schedule == SCHEDULE_FULL || check->memory != MEMORY_DEVICE);
 }
 
-bool check_is_uncommon(const struct check_info *check)
+static bool cell_is_named(const struct check *cell, const char *name)
 {
-    return (check->flags & CHECK_DEVICE_POINTERS) &&
-           (check->flags & (CHECK_FULL | CHECK_OTHER_MEMORY));
+    const char *slash = strchrnul(name, '/');
+    const char *memory = memory_kind_name(cell->memory);
+    const size_t length = (size_t)(slash - name);
+
+    if (strcasecmp(name, memory) == 0)
+        return cell->schedule == SCHEDULE_QUICK;
+    return strncasecmp(name, cell->cell.operation, length) == 0 && !cell->cell.operation[length] &&
+           (*slash ? strcasecmp(slash + 1, memory) == 0 : cell->memory == MEMORY_DEVICE);
 }
 
-/* Whether the word at `a`, up to a dot or a slash, is the one at `b`. */
-static bool same_word(const char *a, const char *b)
+/* Whether `check` runs at every size what `cell` runs at one. */
+static bool extends_cell(const struct check *check, const struct check *cell)
 {
-    size_t length = strcspn(a, "./");
-    return length == strcspn(b, "./") && strncasecmp(a, b, length) == 0;
+    if (check_is_in(cell, FAMILY_DERIVED_TYPES))
+        return check_is_in(check, FAMILY_DERIVED_TYPES);
+    return !check_is_in(check, FAMILY_DERIVED_TYPES) && check_makes_call_of(check, cell);
 }
 
-/* The checks that try an operation on plain device memory at every size. */
-static bool is_ladder_of(const char *operation, const struct check_info *check)
+bool capability_covers(const char *name, const struct check *check)
 {
-    if (same_word(operation, "allgatherv-derived"))
-        return strstr(check->id, ".derived") != NULL;
-    bool is_send = same_word(operation, "send") || same_word(operation, "isend");
-    return strstr(check->id, ".contiguous") &&
-           same_word(is_send ? "p2p" : operation, check->id + strlen("gpu."));
-}
-
-bool capability_covers(const char *name, const struct check_info *check)
-{
-    if (strcasecmp(name, "nccl") == 0)
-        return check->flags & CHECK_NCCL;
-    if (!(check->flags & CHECK_DEVICE_POINTERS) || strchr(name, '.'))
+    if (family_from_name(name) == FAMILY_NCCL)
+        return check_is_in(check, FAMILY_NCCL);
+    if (!check_is_in(check, FAMILY_DEVICE_POINTERS))
         return false;
     if (strcasecmp(name, CAPABILITY_GPU_AWARE) == 0)
         return !check_is_uncommon(check);
-
-    const char *slash = strchr(name, '/');
-    const char *memory = slash ? slash + 1 : "device";
-    if (strchr(memory, '/'))
+    if (check_is_cell(check))
+        return cell_is_named(check, name);
+    if (check_is_uncommon(check) || strcasecmp(name, memory_kind_name(MEMORY_DEVICE)) == 0)
         return false;
-    if (!(check->flags & CHECK_CELL))
-        return !check_is_uncommon(check) && same_word(memory, "device") &&
-               is_ladder_of(name, check);
-
-    const char *cell_operation = check->id + strlen(TABLE_ID ".");
-    const char *cell_memory = strchr(cell_operation, '.') + 1;
-    if (!slash && same_word(name, cell_memory))
-        return !(check->flags & CHECK_FULL);
-    return same_word(name, cell_operation) && same_word(memory, cell_memory);
+    LIST_EACH (cell, catalogue())
+        if (check_is_cell(cell) && cell->memory == MEMORY_DEVICE && cell_is_named(cell, name))
+            return extends_cell(check, cell);
+    return false;
 }
 
 const char *capability_forms(struct arena *arena)
@@ -75,28 +54,31 @@ const char *capability_forms(struct arena *arena)
     string_list operations = {0};
     string_list memories = {0};
 
-    for (size_t i = 0; i < catalogue_count; i++) {
-        if (!(catalogue[i].flags & CHECK_CELL))
+    LIST_EACH (check, catalogue()) {
+        if (!check_is_cell(check))
             continue;
-        const struct cell cell = cell_of(arena, &catalogue[i]);
-        strings_add_once(arena, &operations, cell.operation);
-        strings_add_once(arena, &memories, cell.memory);
+        strings_add_once(arena, &operations, check->cell.operation);
+        strings_add_once(arena, &memories, memory_kind_name(check->memory));
     }
     return arena_format(arena,
                         "gpu-aware, nccl, an operation (%s), a memory (%s) or OPERATION/MEMORY",
                         text_join(arena, operations, ", "), text_join(arena, memories, ", "));
 }
 
-bool capability_is_valid(const char *name)
+const char *capability_link(const char *name)
 {
-    for (size_t i = 0; i < catalogue_count; i++)
-        if ((catalogue[i].flags & (CHECK_CELL | CHECK_NCCL)) &&
-            capability_covers(name, &catalogue[i]))
-            return true;
-    return false;
+    LIST_EACH (check, catalogue())
+        if (capability_covers(name, check))
+            return check->link;
+    return NULL;
 }
 
-bool capabilities_cover(string_list names, const struct check_info *check)
+bool capability_is_valid(const char *name)
+{
+    return capability_link(name) != NULL;
+}
+
+bool capabilities_cover(string_list names, const struct check *check)
 {
     LIST_EACH (name, names)
         if (capability_covers(*name, check))
@@ -104,26 +86,38 @@ bool capabilities_cover(string_list names, const struct check_info *check)
     return false;
 }
 
-bool capability_is_shown(outcome_list outcomes, const char *name, const char **why_not)
+static bool job_lacks_ranks_for(struct job_size job, const struct check *check)
 {
-    const char *skipped = NULL;
-    bool any_passed = false;
-    bool complete = true;
+    return (check->participants == RANKS_PAIR_BETWEEN_HOSTS && job.hosts < 2) ||
+           (check->participants == RANKS_PAIR_WITHIN_HOST && job.ranks <= job.hosts);
+}
 
-    LIST_EACH (outcome, outcomes) {
-        if (!capability_covers(name, outcome->check))
+struct capability_result capability_judge(const char *name, outcome_list outcomes,
+                                          struct job_size job)
+{
+    const char *first_skip = NULL;
+    bool any_passed = false;
+    bool any_left_out = false;
+
+    LIST_EACH (check, catalogue()) {
+        if (!capability_covers(name, check))
             continue;
-        if (outcome->status == STATUS_FAIL) {
-            *why_not = NULL;
-            return false;
-        }
-        any_passed |= outcome->status == STATUS_PASS;
-        if (outcome->status != STATUS_SKIP)
+        const struct outcome *outcome = outcome_of(outcomes, check);
+        if (outcome && outcome->status == STATUS_FAIL)
+            return (struct capability_result){.state = CAPABILITY_FAILS};
+        if (outcome && outcome->status == STATUS_PASS)
+            any_passed = true;
+        else if (job.ranks > 1 && job_lacks_ranks_for(job, check))
             continue;
-        skipped = skipped ? skipped : outcome->reason;
-        /* A job has no cells within a host, or none between hosts, just by its shape. */
-        complete = complete && (outcome->check->flags & CHECK_CELL);
+        else if (!outcome)
+            any_left_out = true;
+        else if (!first_skip)
+            first_skip = outcome->reason;
     }
-    *why_not = skipped ? skipped : "its checks were left out";
-    return any_passed && complete;
+    if (first_skip || !any_passed)
+        return (struct capability_result){CAPABILITY_UNTESTED,
+                                          first_skip ? first_skip : "its checks were left out"};
+    return any_left_out ? (struct capability_result){CAPABILITY_PARTLY_TESTED,
+                                                     "some of its checks were left out"}
+                        : (struct capability_result){.state = CAPABILITY_WORKS};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "checks/catalogue.h"
 #include "model/links.h"
 #include "shared/cases/plan.h"
 #include "shared/protocol/events.h"
@@ -67,7 +68,7 @@ enum status {
 };
 
 struct outcome {
-    const struct check_info *check;
+    const struct check *check;
     enum status status;
     const char *reason; /* for a skip */
     struct coverage coverage;
@@ -82,7 +83,7 @@ struct outcome {
 
 typedef LIST(struct outcome) outcome_list;
 
-static inline struct outcome *outcome_of(outcome_list outcomes, const struct check_info *check)
+static inline struct outcome *outcome_of(outcome_list outcomes, const struct check *check)
 {
     LIST_EACH (outcome, outcomes)
         if (outcome->check == check)

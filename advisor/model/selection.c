@@ -2,12 +2,11 @@
 
 #include "base/text.h"
 #include "model/capability.h"
-#include "rules/match.h"
 
 #include <string.h>
 #include <strings.h>
 
-static bool names_check(const char *name, const struct check_info *check)
+static bool names_check(const char *name, const struct check *check)
 {
     const size_t length = strlen(name);
     for (const char *part = check->id; *part; part += strcspn(part, "."), part += *part == '.')
@@ -16,7 +15,7 @@ static bool names_check(const char *name, const struct check_info *check)
     return glob_matches(name, check->id);
 }
 
-static bool any_names_check(string_list names, const struct check_info *check)
+static bool any_names_check(string_list names, const struct check *check)
 {
     LIST_EACH (name, names)
         if (names_check(*name, check))
@@ -24,33 +23,33 @@ static bool any_names_check(string_list names, const struct check_info *check)
     return false;
 }
 
-static bool is_in_level(const struct selection *selection, const struct check_info *check)
+static bool is_in_level(const struct selection *selection, const struct check *check)
 {
     return check_in_level(check, selection->level) ||
            capabilities_cover(selection->capabilities, check);
 }
 
-static const char *excluded_itself(const struct selection *selection,
-                                   const struct check_info *check)
+static const char *excluded_itself(const struct selection *selection, const struct check *check)
 {
-    if (check->flags & CHECK_IMPLICIT)
+    if (check_is_in_every_launch(check))
         return NULL;
     if (!is_in_level(selection, check))
         return "not in this level";
     if (any_names_check(selection->skip, check))
         return "left out by --skip";
-    if (selection->only.count > 0 && !any_names_check(selection->only, check))
+    if (selection->only.count > 0 && !any_names_check(selection->only, check) &&
+        !capabilities_cover(selection->required, check))
         return "left out by --only";
     return NULL;
 }
 
 /* Without what it comes after, a bad driver would be blamed on MPI, and one crash become dozens. */
-static bool is_prerequisite(const struct selection *selection, const struct check_info *check)
+static bool is_prerequisite(const struct selection *selection, const struct check *check)
 {
-    for (const struct check_info *other = check + 1; other < catalogue + catalogue_count; other++) {
+    for (const struct check *other = check + 1; other <= catalogue_finalize(); other++) {
         bool wanted = false;
-        for (const struct check_info *each = other; each->after && !wanted;
-             each = catalogue_find(each->after))
+        for (const struct check *each = other; each->after && !wanted;
+             each = catalogue_prerequisite(each))
             wanted = strcmp(each->after, check->id) == 0;
         if (wanted && !excluded_itself(selection, other))
             return true;
@@ -58,11 +57,11 @@ static bool is_prerequisite(const struct selection *selection, const struct chec
     return false;
 }
 
-const char *selection_excludes(const struct selection *selection, const struct check_info *check)
+const char *selection_excludes(const struct selection *selection, const struct check *check)
 {
     const char *reason = excluded_itself(selection, check);
     bool may_be_needed =
-        reason && (check->flags & (CHECK_GPU | CHECK_GATE)) && !(check->flags & CHECK_CELL);
+        reason && check_is_in(check, FAMILY_GPU | FAMILY_STARTUP) && !check_is_cell(check);
     if (may_be_needed && !any_names_check(selection->skip, check) &&
         is_prerequisite(selection, check))
         return NULL;
@@ -72,16 +71,16 @@ const char *selection_excludes(const struct selection *selection, const struct c
 plan selection_plan(struct arena *arena, const struct selection *selection)
 {
     plan items = {0};
-    for (size_t i = 0; i < catalogue_count; i++)
-        if (!selection_excludes(selection, &catalogue[i]))
-            LIST_ADD(arena, items, (struct plan_item){.check = &catalogue[i]});
+    LIST_EACH (check, catalogue())
+        if (!selection_excludes(selection, check))
+            LIST_ADD(arena, items, (struct plan_item){.check = check});
     return items;
 }
 
 static bool names_any_in_level(const char *name, const struct selection *selection)
 {
-    for (size_t i = 0; i < catalogue_count; i++)
-        if (is_in_level(selection, &catalogue[i]) && names_check(name, &catalogue[i]))
+    LIST_EACH (check, catalogue())
+        if (is_in_level(selection, check) && names_check(name, check))
             return true;
     return false;
 }
@@ -102,4 +101,13 @@ const char *selection_validate(struct arena *arena, const struct selection *sele
         if (!problem && !names_any_in_level(*name, selection))
             problem = arena_format(arena, "--only: '%s' needs --level full", *name);
     return problem ? problem : find_unknown(arena, "--skip", selection->skip);
+}
+
+string_list family_names(struct arena *arena, unsigned families)
+{
+    string_list names = {0};
+    for (size_t i = 0; family_name(i); i++)
+        if (families & 1U << i)
+            LIST_ADD(arena, names, family_name(i));
+    return names;
 }

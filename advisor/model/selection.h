@@ -7,13 +7,16 @@ struct selection {
     enum level level;
     string_list only; /* each an id, a glob, or one dotted part of an id ("gpu", "derived") */
     string_list skip;
-    string_list capabilities; /* their cells of the GPU table run at any level */
+    string_list required;     /* capabilities, whose checks run whatever --only says */
+    string_list capabilities; /* those and an application's needs, which run at any level */
 };
 
 /* NULL when the check runs; else why it does not. */
-const char *selection_excludes(const struct selection *selection, const struct check_info *check);
+const char *selection_excludes(const struct selection *selection, const struct check *check);
 
 plan selection_plan(struct arena *arena, const struct selection *selection);
 
 /* NULL, or what is wrong with the selection. */
 const char *selection_validate(struct arena *arena, const struct selection *selection);
+
+string_list family_names(struct arena *arena, unsigned families);

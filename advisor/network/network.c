@@ -189,7 +189,7 @@ void network_explain(struct probe_driver *driver, settings under, struct judgeme
         facts_get(driver->facts, FACT_LAUNCH_PROBLEM))
         return;
     LIST_EACH (outcome, judgement->outcomes) {
-        if (outcome->status != STATUS_FAIL || !(outcome->check->flags & CHECK_GATE))
+        if (outcome->status != STATUS_FAIL || !check_is_in(outcome->check, FAMILY_STARTUP))
             continue;
         if (!driver->network.investigated)
             investigate_network(driver, under, judgement, outcome);

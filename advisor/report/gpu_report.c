@@ -15,21 +15,33 @@ static const char *result_of(const struct outcome *outcome)
     return symptom == SYMPTOM_WRONG_DATA ? "WRONG" : symptom_name(symptom);
 }
 
+static const char *cell_result(outcome_list outcomes, const struct check *cell)
+{
+    const struct check *needed = catalogue_prerequisite(cell);
+    const struct outcome *before = outcome_of(outcomes, needed);
+
+    /* That check makes this very call, and its failure is why the cell did not run. */
+    if (before && before->status == STATUS_FAIL && needed->memory == cell->memory &&
+        check_has_main_call_of(needed, cell))
+        return result_of(before);
+    return result_of(outcome_of(outcomes, cell));
+}
+
+static const char *distance_of(const struct check *cell)
+{
+    return cell->participants == RANKS_PAIR_BETWEEN_HOSTS ? "between" : "within";
+}
+
 static const char *cell_text(struct arena *arena, outcome_list outcomes, const char *operation,
                              const char *memory, const char *distance)
 {
-    const struct outcome *plain_send = outcome_of(outcomes, catalogue_find("gpu.p2p.contiguous"));
-    const char *results[2];
+    const char *results[2] = {"-", "-"};
 
-    /* That check is this very cell, and its failure is why the cell did not run. */
-    if (plain_send && plain_send->status == STATUS_FAIL && text_equal(operation, "send") &&
-        text_equal(memory, "device"))
-        return result_of(plain_send);
-    for (int large = 0; large < 2; large++) {
-        const char *id = arena_format(arena, "%s.%s.%s.%s.%s", table_check.id, operation, memory,
-                                      large ? "large" : "small", distance);
-        results[large] = result_of(outcome_of(outcomes, catalogue_find(id)));
-    }
+    LIST_EACH (check, catalogue())
+        if (text_equal(check->cell.operation, operation) &&
+            text_equal(memory_kind_name(check->memory), memory) &&
+            text_equal(distance_of(check), distance))
+            results[check->cell.large] = cell_result(outcomes, check);
     return text_equal(results[0], results[1])
                ? results[0]
                : arena_format(arena, "%s/%s", results[0], results[1]);
@@ -59,12 +71,12 @@ static void print_table(const struct page *page, outcome_list outcomes, const ch
     bool any_ran = false;
 
     LIST_EACH (outcome, outcomes) {
-        if (!(outcome->check->flags & CHECK_CELL))
+        if (!check_is_cell(outcome->check))
             continue;
-        struct cell cell = cell_of(arena, outcome->check);
-        strings_add_once(arena, &operations, cell.operation);
-        strings_add_once(arena, &memories, cell.memory);
-        if (!text_equal(cell.distance, distance))
+        const struct check *check = outcome->check;
+        strings_add_once(arena, &operations, check->cell.operation);
+        strings_add_once(arena, &memories, memory_kind_name(check->memory));
+        if (!text_equal(distance_of(check), distance))
             continue;
         any_ran |= outcome->status != STATUS_SKIP;
         if (outcome->status == STATUS_SKIP)
@@ -88,9 +100,10 @@ static void print_table(const struct page *page, outcome_list outcomes, const ch
 /* NULL when it was not measured. */
 static const struct outcome *timed_outcome(const struct report *report)
 {
-    const struct outcome *outcome =
-        outcome_of(report->diagnosis->under_cures, catalogue_find("gpu.speed"));
-    return outcome && outcome->staged_speed.bytes_per_second > 0 ? outcome : NULL;
+    LIST_EACH (outcome, report->diagnosis->under_cures)
+        if (outcome->staged_speed.bytes_per_second > 0)
+            return outcome;
+    return NULL;
 }
 
 static const char *mode_name(const struct app_advice *advice)
@@ -129,7 +142,7 @@ void gpu_report_print(const struct report *report, const struct page *page)
     bool cells_failed = false;
 
     LIST_EACH (outcome, diagnosis->outcomes)
-        cells_failed |= (outcome->check->flags & CHECK_CELL) && outcome->status == STATUS_FAIL;
+        cells_failed |= check_is_cell(outcome->check) && outcome->status == STATUS_FAIL;
     for (int i = 0; i < 2; i++) {
         const char *distance = i ? "between" : "within";
         if (diagnosis->cures.count == 0 || cells_failed)
@@ -154,14 +167,14 @@ void gpu_report_print(const struct report *report, const struct page *page)
 
 static void add_cell(const struct report *report, cJSON *entry, const struct outcome *outcome)
 {
-    const struct cell cell = cell_of(report->arena, outcome->check);
+    const struct check *check = outcome->check;
     const struct check_view view = view_check(report, outcome->check);
     const struct outcome *cured = outcome_of(report->diagnosis->under_cures, outcome->check);
 
-    cJSON_AddStringToObject(entry, "operation", cell.operation);
-    cJSON_AddStringToObject(entry, "memory", cell.memory);
-    cJSON_AddStringToObject(entry, "size", cell.size);
-    cJSON_AddStringToObject(entry, "distance", cell.distance);
+    cJSON_AddStringToObject(entry, "operation", check->cell.operation);
+    cJSON_AddStringToObject(entry, "memory", memory_kind_name(check->memory));
+    cJSON_AddStringToObject(entry, "size", check->cell.large ? "large" : "small");
+    cJSON_AddStringToObject(entry, "distance", distance_of(check));
     cJSON_AddStringToObject(entry, "status", view.status);
     json_add_text_if_any(entry, "reason", view.reason);
     if (view.failure)
@@ -200,7 +213,7 @@ void gpu_report_add_json(const struct report *report, cJSON *root)
 
     if (facts_get(report->driver->facts, FACT_GPU_NAME))
         LIST_EACH (outcome, report->diagnosis->outcomes)
-            if (outcome->check->flags & CHECK_CELL)
+            if (check_is_cell(outcome->check))
                 add_cell(report, json_append_object(table), outcome);
     if (timed) {
         cJSON *speed = cJSON_AddObjectToObject(root, "gpu_speed");

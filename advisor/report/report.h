@@ -21,7 +21,7 @@ char *report_to_json(const struct report *report);
 
 /* view.c: what both forms say alike. */
 struct check_view {
-    const struct check_info *check;
+    const struct check *check;
     const char *status; /* "pass", "warn", "fail" or "skip" */
     const char *reason;
     const struct coverage *coverage;
@@ -30,9 +30,9 @@ struct check_view {
 
 typedef LIST(struct check_view) check_view_list;
 
-struct check_view view_check(const struct report *report, const struct check_info *check);
+struct check_view view_check(const struct report *report, const struct check *check);
 
-/* Every check of the level, those that were left out too. The cells are one, `table_check`. */
+/* Every check of the level, those that were left out too. The cells are one, `check_gpu_table`. */
 check_view_list view_checks(const struct report *report);
 
 /* These are NULL when it is not known. */

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "model/capability.h"
-#include "shared/datatypes/generator.h"
 
 #include <math.h>
 #include <string.h>
@@ -65,7 +64,7 @@ static const char *describe_sizes(struct arena *arena, const struct check_failur
         fprintf(builder.out, "; intermittent: %zu of %zu steps", failure->steps.failures,
                 failure->steps.tries);
     else if (failure->intermittent ||
-             ((failure->check->flags & CHECK_MIXTURE) && failure->launches.tries > 0))
+             (check_is_in(failure->check, FAMILY_MIXED_CALLS) && failure->launches.tries > 0))
         fprintf(builder.out, "; %s%zu of %zu launches",
                 failure->intermittent ? "intermittent: " : "", failure->launches.failures,
                 failure->launches.tries);
@@ -83,7 +82,7 @@ static const char *name_ranks(struct arena *arena, rank_list ranks)
 static const char *describe_blame(struct arena *arena, const struct evidence *evidence)
 {
     const char *ranks = name_ranks(arena, evidence->ranks);
-    /* The detail of a lone witness names it already. */
+    /* The detail of a lone rank names it already. */
     if (!ranks || (evidence->ranks.count == 1 && evidence->symptom != SYMPTOM_HANG))
         return NULL;
     if (evidence->hosts.count == 0 || (evidence->links && evidence->phase != PHASE_LAUNCH))
@@ -126,13 +125,13 @@ static void print_evidence(const struct page *page, const struct check_failure *
 
 static bool depends_on_seed(const struct check_failure *failure, enum level level)
 {
-    const string_list fixed = {.items = (const char **)fixed_type_cases, .count = FIXED_TYPE_CASES};
+    const struct case_generator *generator = failure->check->generator;
     const char *name = failure->evidence.variant;
 
-    if (!text_equal(failure->check->id, TYPE_CASE_CHECK))
-        return failure->check->flags & CHECK_MIXTURE;
-    return level == LEVEL_FULL && known_defect_index(name) < 0 &&
-           !(name && strings_contain(fixed, name));
+    if (!generator)
+        return check_is_in(failure->check, FAMILY_MIXED_CALLS);
+    return level == LEVEL_FULL && case_names_index(generator->known_defects, name) < 0 &&
+           case_names_index(generator->fixed, name) < 0;
 }
 
 static void print_replay(const struct page *page, const struct check_failure *failure,
@@ -194,11 +193,12 @@ static void print_headings(const struct page *page, const struct finding *findin
 
     LIST_EACH (each, finding->failures) {
         const struct check_failure *failure = *each;
-        if (failure->check->flags & CHECK_CELL) {
-            struct cell cell = cell_of(arena, failure->check);
+        if (check_is_cell(failure->check)) {
+
             strings_add_once(arena, &cells,
-                             arena_format(arena, "%s/%s", cell.operation, cell.memory));
-        } else if (failure->check->flags & CHECK_INSPECTION) {
+                             arena_format(arena, "%s/%s", failure->check->cell.operation,
+                                          memory_kind_name(failure->check->memory)));
+        } else if (check_is_inspection(failure->check)) {
             page_heading(page, tone, tag, failure->check->id);
         } else {
             page_heading(page, tone, tag,
@@ -209,7 +209,7 @@ static void print_headings(const struct page *page, const struct finding *findin
     }
     if (cells.count > 0)
         page_heading(page, tone, tag,
-                     arena_format(arena, "%s: %s", table_check.id,
+                     arena_format(arena, "%s: %s", check_gpu_table.id,
                                   text_join_some(arena, cells, MOST_NAMES)));
 }
 

@@ -159,7 +159,7 @@ static bool moved_any_data(const struct diagnosis *diagnosis)
 {
     LIST_EACH (outcome, diagnosis->outcomes)
         if (outcome->coverage.largest_bytes > 0 || outcome->links ||
-            (outcome->status != STATUS_SKIP && (outcome->check->flags & CHECK_MIXTURE)))
+            (outcome->status != STATUS_SKIP && check_is_in(outcome->check, FAMILY_MIXED_CALLS)))
             return true;
     return false;
 }

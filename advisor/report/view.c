@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-struct check_view view_check(const struct report *report, const struct check_info *check)
+struct check_view view_check(const struct report *report, const struct check *check)
 {
     const struct outcome *outcome = outcome_of(report->diagnosis->outcomes, check);
     struct check_view view = {.check = check, .status = "skip"};
@@ -33,12 +33,12 @@ struct check_view view_check(const struct report *report, const struct check_inf
 }
 
 /* Cells that a fault kept from running must not let the table read as a pass. */
-static size_t severity(const struct report *report, const struct check_info *cell,
+static size_t severity(const struct report *report, const struct check *cell,
                        const struct check_view *view)
 {
     static const char *const order[] = {"skip", "pass", "prevented", "warn", "fail"};
     const struct outcome *needed =
-        outcome_of(report->diagnosis->outcomes, catalogue_find(cell->after));
+        outcome_of(report->diagnosis->outcomes, catalogue_prerequisite(cell));
     const char *status = needed && needed->status == STATUS_FAIL ? "prevented" : view->status;
     size_t index = 0;
     while (strcmp(order[index], status) != 0)
@@ -51,16 +51,16 @@ check_view_list view_checks(const struct report *report)
     check_view_list views = {0};
     size_t most_severe = 0;
 
-    for (const struct check_info *check = catalogue; check < catalogue + catalogue_count; check++) {
+    LIST_EACH (check, catalogue()) {
         if (!check_in_level(check, report->selection->level) &&
             !outcome_of(report->diagnosis->outcomes, check))
             continue;
         struct check_view view = view_check(report, check);
         struct check_view *last = views.count > 0 ? &views.items[views.count - 1] : NULL;
         size_t weight = 0;
-        if (check->flags & CHECK_CELL) {
+        if (check_is_cell(check)) {
             weight = severity(report, check, &view);
-            view.check = &table_check;
+            view.check = &check_gpu_table;
             view.coverage = NULL;
         }
         if (!last || last->check != view.check)
@@ -104,12 +104,13 @@ const char *view_transport(const struct report *report)
 
 const char *view_gpu_aware(const struct report *report)
 {
-    const char *why_not = NULL;
+    const struct capability_result result =
+        diagnosis_capability(report->diagnosis, CAPABILITY_GPU_AWARE);
     bool failed = false;
     LIST_EACH (outcome, report->diagnosis->outcomes)
-        failed |= (outcome->check->flags & CHECK_DEVICE_POINTERS) &&
+        failed |= check_is_in(outcome->check, FAMILY_DEVICE_POINTERS) &&
                   !check_is_uncommon(outcome->check) && outcome->status == STATUS_FAIL;
-    if (capability_is_shown(report->diagnosis->under_cures, CAPABILITY_GPU_AWARE, &why_not))
+    if (result.state == CAPABILITY_WORKS || result.state == CAPABILITY_PARTLY_TESTED)
         return failed ? "works with the cure" : "works";
     return failed ? "fails" : "not tested";
 }

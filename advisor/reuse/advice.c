@@ -26,7 +26,7 @@ static bool is_asked_for(const struct requirements *requirements,
                          const struct stored_finding *finding)
 {
     LIST_EACH (id, finding->checks) {
-        const struct check_info *check = catalogue_find(*id);
+        const struct check *check = catalogue_find(*id);
         if (check && capabilities_cover(requirements->selection.capabilities, check))
             return true;
     }
@@ -89,7 +89,7 @@ static void add_concern(const struct query *query, const struct entry *entry,
 
     concern.remark = resolve(query, &concern, advice->changes, &changes);
     concern.open = !finding->cured || concern.remark;
-    concern.stops = concern.open && !stored_finding_is_all(finding, CHECK_GPU);
+    concern.stops = concern.open && !stored_finding_is_all_in(finding, FAMILY_GPU);
     if (!concern.open) {
         remark_on_faulty_values(query, &concern, changes, advice);
         advice->changes = settings_merge(query->arena, advice->changes, changes);
@@ -196,7 +196,8 @@ static bool is_confirmed(const struct query *query, const struct concern *concer
 {
     const struct entry *entry = concern->entry;
     return entry && query->time - entry->time < RECENT_SECONDS && concern->finding->tried &&
-           !concern->finding->cured && !strings_contain(concern->finding->checks, "launch") &&
+           !concern->finding->cured &&
+           !stored_finding_has_check(concern->finding, catalogue_launch()) &&
            job_spans_hosts(&entry->job) == job_spans_hosts(&query->job) &&
            !entry_fit(query, entry).blocked;
 }

@@ -23,20 +23,28 @@ static bool is_computed(const struct attempt *cure, const char *facts)
 
 static bool is_of_launch(const struct stored_finding *stored)
 {
-    return strings_contain(stored->checks, catalogue_launch()->id);
+    return stored_finding_has_check(stored, catalogue_launch());
+}
+
+/* Whether one of its checks says that its faults have this scope. */
+static bool is_declared(const struct stored_finding *stored, enum scope scope)
+{
+    LIST_EACH (id, stored->checks)
+        if (catalogue_find(*id)->scope == scope)
+            return true;
+    return false;
 }
 
 static bool lies_in_job(const struct capture *capture, const struct stored_finding *stored)
 {
-    return stored_finding_has_any(stored, CHECK_OF_JOB) ||
+    return is_declared(stored, SCOPE_JOB) ||
            (is_of_launch(stored) && !stored->cured &&
             facts_get(capture->driver->facts, FACT_LAUNCH_PROBLEM));
 }
 
 static bool lies_between_hosts(const struct stored_finding *stored, const struct attempt *cure)
 {
-    return is_computed(cure, "network.") || (stored_finding_is_all(stored, CHECK_BETWEEN_HOSTS) &&
-                                             !stored_finding_is_all(stored, CHECK_CELL));
+    return is_computed(cure, "network.") || stored_finding_is_all_in(stored, FAMILY_NETWORK);
 }
 
 static bool lies_in_hosts(const struct entry *entry, const struct stored_finding *stored,
@@ -45,7 +53,7 @@ static bool lies_in_hosts(const struct entry *entry, const struct stored_finding
     const size_t hosts = entry->job.hosts.count;
     const size_t blamed = stored->hosts.count;
 
-    if (stored_finding_has_any(stored, CHECK_OF_HOST))
+    if (is_declared(stored, SCOPE_HOSTS))
         return true;
     /* It takes a third host with the same trouble to show that it is not just one pair's. */
     if (lies_between_hosts(stored, cure))
@@ -61,8 +69,8 @@ static void set_scope(const struct capture *capture, const struct entry *entry,
         stored->scope = SCOPE_JOB;
     else if (lies_in_hosts(entry, stored, cure))
         stored->scope = SCOPE_HOSTS;
-    else if (stored_finding_is_all(stored, CHECK_GPU) || lies_between_hosts(stored, cure) ||
-             stored_finding_has_any(stored, CHECK_OF_NODE_KIND) || is_computed(cure, ""))
+    else if (stored_finding_is_all_in(stored, FAMILY_GPU) || lies_between_hosts(stored, cure) ||
+             is_declared(stored, SCOPE_NODE_KIND) || is_computed(cure, ""))
         stored->scope = SCOPE_NODE_KIND;
 
     if (stored->scope != SCOPE_HOSTS)

@@ -109,7 +109,7 @@ bool finding_applies(const struct query *query, const struct entry *entry, struc
         return true;
     if (query->caller == CALLER_MODULE || !fit.same_nodes || finding->scope == SCOPE_JOB)
         return false;
-    if (query->job.gpus == GPUS_HIDDEN && stored_finding_is_all(finding, CHECK_GPU))
+    if (query->job.gpus == GPUS_HIDDEN && stored_finding_is_all_in(finding, FAMILY_GPU))
         return false;
     return finding->scope == SCOPE_NODE_KIND || job_has_hosts(&query->job, finding->hosts) ||
            jobs_have_same_request(&entry->job, &query->job);
@@ -133,8 +133,9 @@ bool entry_ran_on_jobs_hosts(const struct query *query, const struct entry *entr
 static bool exchanged_data(const struct entry *entry)
 {
     LIST_EACH (id, entry->passed) {
-        const struct check_info *check = catalogue_find(*id);
-        if (check && entry->job.ranks > 1 && !(check->flags & (CHECK_IMPLICIT | CHECK_INSPECTION)))
+        const struct check *check = catalogue_find(*id);
+        if (check && entry->job.ranks > 1 && !check_is_in_every_launch(check) &&
+            !check_is_inspection(check))
             return true;
     }
     return entry->findings.count > 0;
@@ -159,9 +160,10 @@ bool entry_covers(const struct query *query, const struct entry *entry, struct f
             return false;
     /* What passed beside a fault that is not this job's, or under its cure, proves nothing. */
     LIST_EACH (finding, entry->findings) {
-        bool no_matter = finding->minor ||
-                         (job->gpus == GPUS_HIDDEN && stored_finding_is_all(finding, CHECK_GPU)) ||
-                         (!is_run && !fit.same_nodes && finding->scope == SCOPE_NODE_KIND);
+        bool no_matter =
+            finding->minor ||
+            (job->gpus == GPUS_HIDDEN && stored_finding_is_all_in(finding, FAMILY_GPU)) ||
+            (!is_run && !fit.same_nodes && finding->scope == SCOPE_NODE_KIND);
         if (!no_matter && !finding_applies(query, entry, fit, finding))
             return false;
     }

@@ -19,13 +19,13 @@ static void add_outcomes(struct arena *arena, string_list ids, enum status statu
 static bool shows(struct arena *arena, const struct entry *entry, string_list capabilities)
 {
     outcome_list outcomes = {0};
-    const char *why_not = NULL;
+    const struct job_size job = {.ranks = entry->job.ranks, .hosts = entry->job.hosts.count};
 
     add_outcomes(arena, entry->passed, STATUS_PASS, &outcomes);
     add_outcomes(arena, entry->failed, STATUS_FAIL, &outcomes);
     add_outcomes(arena, entry->skipped, STATUS_SKIP, &outcomes);
     LIST_EACH (name, capabilities)
-        if (!capability_is_shown(outcomes, *name, &why_not))
+        if (capability_judge(*name, outcomes, job).state != CAPABILITY_WORKS)
             return false;
     return true;
 }
@@ -33,7 +33,7 @@ static bool shows(struct arena *arena, const struct entry *entry, string_list ca
 static bool any_covered(string_list capabilities, string_list ids)
 {
     LIST_EACH (id, ids) {
-        const struct check_info *check = catalogue_find(*id);
+        const struct check *check = catalogue_find(*id);
         if (check && capabilities_cover(capabilities, check))
             return true;
     }
@@ -59,29 +59,36 @@ static const struct entry *entry_showing(const struct query *query, entry_list u
     return NULL;
 }
 
+static bool planned_all_of(const struct entry *entry, const char *capability)
+{
+    LIST_EACH (check, catalogue())
+        if (capability_covers(capability, check) && !entry_planned(entry, check->id))
+            return false;
+    return true;
+}
+
 static void require(const struct query *query, entry_list usable, const char *name,
                     struct advice *advice)
 {
     struct arena *arena = query->arena;
     const string_list wanted = {.items = &name, .count = 1};
-    const struct check_info *check = catalogue;
+
     bool looked_for = false;
 
     if (is_broken(advice, wanted) || entry_showing(query, usable, wanted))
         return;
     LIST_EACH (entry, usable)
-        looked_for |= (*entry)->fresh || any_covered(wanted, (*entry)->skipped);
+        looked_for |= (*entry)->fresh || planned_all_of(*entry, name);
     if (!looked_for) {
         advice->miss = arena_format(arena, "no stored result has tested %s", name);
         return;
     }
-    while (!capability_covers(name, check))
-        check++;
+
     struct stored_finding *missing = arena_zeroed(arena, 1, sizeof *missing);
     missing->known = true;
     missing->fault = "required-capability-missing";
     missing->summary = arena_format(arena, "%s is required, and could not be shown to work", name);
-    LIST_ADD(arena, missing->links, check->link);
+    LIST_ADD(arena, missing->links, capability_link(name));
     LIST_ADD(arena, advice->concerns,
              (struct concern){.finding = missing, .open = true, .stops = true});
 }
@@ -135,7 +142,7 @@ static void go_direct(const struct query *query, const struct entry *entry, stru
 
 static bool staging_would_help(const struct concern *concern)
 {
-    return concern->open && stored_finding_is_all(concern->finding, CHECK_DEVICE_POINTERS);
+    return concern->open && stored_finding_is_all_in(concern->finding, FAMILY_DEVICE_POINTERS);
 }
 
 static void advise_app(const struct query *query, entry_list usable, struct advice *advice)
@@ -150,7 +157,7 @@ static void advise_app(const struct query *query, entry_list usable, struct advi
         go_direct(query, showing, advice);
     LIST_EACH (concern, advice->concerns) {
         if (!staging_would_help(concern) ||
-            any_covered(requirements->required, concern->finding->checks))
+            any_covered(requirements->selection.required, concern->finding->checks))
             continue;
         if (!direct)
             concern->remark = stage(query, advice);
@@ -166,12 +173,12 @@ void needs_apply(const struct query *query, entry_list usable, struct advice *ad
 
     LIST_EACH (concern, advice->concerns) {
         bool is_device_itself =
-            !stored_finding_is_all(concern->finding, CHECK_DEVICE_POINTERS | CHECK_NCCL);
+            !stored_finding_is_all_in(concern->finding, FAMILY_DEVICE_POINTERS | FAMILY_NCCL);
         concern->stops |= concern->open && needed.count > 0 &&
                           (is_device_itself || any_covered(needed, concern->finding->checks));
     }
     if (requirements->app)
         advise_app(query, usable, advice);
-    LIST_EACH (name, requirements->required)
+    LIST_EACH (name, requirements->selection.required)
         require(query, usable, *name, advice);
 }

@@ -14,6 +14,7 @@ typedef LIST(struct fact_test) fact_test_list;
 
 /* Each part that is present must hold. Within a part, one entry is enough. */
 struct condition {
+    unsigned families;
     string_list checks; /* globs, as are `variants` */
     string_list variants;
     string_list symptoms;

@@ -2,13 +2,14 @@
 #include "rules/db_parts.h"
 
 #include "base/text.h"
+#include "model/selection.h"
 #include "rules/match.h"
 #include "shared/protocol/events.h"
 
 static bool names_a_check(const char *pattern)
 {
-    for (size_t i = 0; i < catalogue_count; i++)
-        if (glob_matches(pattern, catalogue[i].id))
+    LIST_EACH (check, catalogue())
+        if (glob_matches(pattern, check->id))
             return true;
     return false;
 }
@@ -22,6 +23,22 @@ string_list read_check_globs(const struct fields *parent)
                 parent, "checks",
                 arena_format(parent->arena, "has \"%s\", which matches no check", *pattern));
     return globs;
+}
+
+static unsigned read_families(const struct fields *when)
+{
+    const string_list names = fields_strings(when, "families", OPTIONAL);
+    unsigned families = 0;
+
+    LIST_EACH (name, names) {
+        families |= family_from_name(*name);
+        if (!family_from_name(*name))
+            fields_complain(
+                when, "families",
+                arena_format(when->arena, "may hold only %s, not \"%s\"",
+                             text_join(when->arena, family_names(when->arena, ~0U), ", "), *name));
+    }
+    return families;
 }
 
 fact_test_list read_fact_tests(const struct fields *parent)
@@ -51,8 +68,9 @@ fact_test_list read_fact_tests(const struct fields *parent)
 struct condition read_condition(const struct fields *parent)
 {
     struct fields when = fields_object(parent, "when", OPTIONAL);
-    fields_allow_only(&when, "checks variants symptoms detail output facts");
+    fields_allow_only(&when, "families checks variants symptoms detail output facts");
     struct condition condition = {
+        .families = read_families(&when),
         .checks = read_check_globs(&when),
         .variants = fields_strings(&when, "variants", OPTIONAL),
         .symptoms = fields_strings(&when, "symptoms", OPTIONAL),

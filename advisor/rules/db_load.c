@@ -3,7 +3,7 @@
 
 #include "base/files.h"
 #include "base/locations.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -3,14 +3,8 @@
 #include "base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-bool glob_matches(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_CASEFOLD) == 0;
-}
 
 static unsigned long next_component(const char **version)
 {
@@ -121,6 +115,7 @@ bool condition_holds(const struct condition *condition, const struct situation *
     const struct evidence *evidence = situation->evidence;
     const char *detail = evidence->detail;
     return fact_tests_hold(condition->facts, situation->facts, situation->environment) &&
+           (!condition->families || check_is_in(situation->check, condition->families)) &&
            any_matches(condition->checks, situation->check->id, glob_matches) &&
            any_matches(condition->variants, evidence->variant, glob_matches) &&
            any_matches(condition->symptoms, symptom_name(evidence->symptom), glob_matches) &&

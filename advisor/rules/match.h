@@ -6,14 +6,11 @@
 #include "rules/db.h"
 
 struct situation {
-    const struct check_info *check;
+    const struct check *check;
     const struct evidence *evidence;
     fact_list facts;
     char *const *environment; /* for facts named "env.NAME" */
 };
-
-/* Letter case does not count. */
-bool glob_matches(const char *pattern, const char *text);
 
 bool fact_pattern_is_valid(const char *pattern);
 bool fact_pattern_matches(const char *pattern, const char *value);

@@ -3,7 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "settings/settings.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 #include "stack/hostlist.h"
 
 #include <errno.h>

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "settings/settings.h"
 #include "shared/base/hash.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -72,6 +72,7 @@ static const char *compile(struct arena *arena, const struct mpicc *mpicc,
         "-std=c11",
         "-O1",
         "-D_GNU_SOURCE",
+        "-DMPIDOCTOR_PROBE",
         "-pthread",
         "-lmpidoctor-probe",
         "-Wl,-rpath,$ORIGIN",

@@ -2,15 +2,6 @@
 
 #include "base/text.h"
 
-const char *scope_name(enum scope scope)
-{
-    static const char *const names[SCOPE_COUNT] = {[SCOPE_STACK] = "stack",
-                                                   [SCOPE_NODE_KIND] = "node-kind",
-                                                   [SCOPE_HOSTS] = "hosts",
-                                                   [SCOPE_JOB] = "job"};
-    return names[scope];
-}
-
 settings entry_cures(struct arena *arena, const struct entry *entry)
 {
     settings cures = {0};
@@ -31,25 +22,28 @@ bool entry_planned(const struct entry *entry, const char *check)
 
 bool entry_had_gpu(const struct entry *entry)
 {
-    return entry_ran(entry, "gpu.driver");
+    LIST_EACH (check, catalogue())
+        if (check_is_in(check, FAMILY_GPU_DEVICE) && entry_ran(entry, check->id))
+            return true;
+    return false;
 }
 
-static size_t checks_with(const struct stored_finding *finding, unsigned flags)
+static size_t checks_in(const struct stored_finding *finding, unsigned families)
 {
     size_t count = 0;
     LIST_EACH (id, finding->checks) {
-        const struct check_info *check = catalogue_find(*id);
-        count += check && (check->flags & flags);
+        const struct check *check = catalogue_find(*id);
+        count += check && check_is_in(check, families);
     }
     return count;
 }
 
-bool stored_finding_is_all(const struct stored_finding *finding, unsigned flags)
+bool stored_finding_is_all_in(const struct stored_finding *finding, unsigned families)
 {
-    return finding->checks.count > 0 && checks_with(finding, flags) == finding->checks.count;
+    return finding->checks.count > 0 && checks_in(finding, families) == finding->checks.count;
 }
 
-bool stored_finding_has_any(const struct stored_finding *finding, unsigned flags)
+bool stored_finding_has_check(const struct stored_finding *finding, const struct check *check)
 {
-    return checks_with(finding, flags) > 0;
+    return strings_contain(finding->checks, check->id);
 }

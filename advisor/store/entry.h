@@ -1,19 +1,10 @@
 /* One stored result: what was measured, on what, and how widely. It holds no verdict. */
 #pragma once
 
+#include "checks/catalogue.h"
 #include "settings/settings.h"
-#include "shared/cases/catalogue.h"
 #include "stack/fingerprint.h"
 #include "stack/job.h"
-
-/* Where a fault and its cure hold. */
-enum scope {
-    SCOPE_STACK,
-    SCOPE_NODE_KIND,
-    SCOPE_HOSTS,
-    SCOPE_JOB, /* it lay in that job's own launch line or choice of GPUs */
-    SCOPE_COUNT,
-};
 
 struct stored_finding {
     const char *fault;
@@ -58,8 +49,6 @@ enum entry_reading {
     ENTRY_OF_LATER_VERSION,
 };
 
-const char *scope_name(enum scope scope);
-
 char *entry_to_json(struct arena *arena, const struct entry *entry);
 enum entry_reading entry_from_json(struct arena *arena, const char *text, struct entry *entry);
 
@@ -69,6 +58,6 @@ bool entry_ran(const struct entry *entry, const char *check);
 bool entry_planned(const struct entry *entry, const char *check);
 bool entry_had_gpu(const struct entry *entry);
 
-/* Whether each of its checks, or any, has one of these flags. */
-bool stored_finding_is_all(const struct stored_finding *finding, unsigned flags);
-bool stored_finding_has_any(const struct stored_finding *finding, unsigned flags);
+/* Whether each of its checks is in one of these families. */
+bool stored_finding_is_all_in(const struct stored_finding *finding, unsigned families);
+bool stored_finding_has_check(const struct stored_finding *finding, const struct check *check);

@@ -2,7 +2,7 @@
 
 #include "data/pattern.h"
 #include "shared/base/heap.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <assert.h>
 #include <errno.h>

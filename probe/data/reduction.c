@@ -12,26 +12,6 @@ struct value {
     int64_t second;
 };
 
-bool reduction_is_valid(const struct reduction *reduction)
-{
-    enum number_kind kind = reduction->type.kind;
-    enum reduce_op op = reduction->op;
-    bool integer = kind == NUMBER_SIGNED || kind == NUMBER_UNSIGNED || kind == NUMBER_ADDRESS;
-
-    if (reduction->full_range)
-        return (kind == NUMBER_UNSIGNED && op <= REDUCE_MAX) ||
-               (kind == NUMBER_ADDRESS && (op == REDUCE_MIN || op == REDUCE_MAX));
-    if (reduction->type.index_offset != 0 || op >= REDUCE_MINLOC)
-        return reduction->type.index_offset != 0 && op >= REDUCE_MINLOC;
-    if (op <= REDUCE_PROD)
-        return integer || kind == NUMBER_REAL || kind == NUMBER_COMPLEX;
-    if (op <= REDUCE_MAX)
-        return integer || kind == NUMBER_REAL;
-    if (op <= REDUCE_LXOR)
-        return (integer && kind != NUMBER_ADDRESS) || kind == NUMBER_BOOL;
-    return integer || kind == NUMBER_BYTE;
-}
-
 static int64_t cut_to_type(const struct number_type *type, uint64_t bits)
 {
     return (int64_t)(type->bytes >= sizeof bits ? bits : bits & ((1ULL << 8 * type->bytes) - 1));
@@ -44,17 +24,17 @@ static int64_t small_number(enum number_kind kind, uint32_t bits, uint32_t most)
     return kind != NUMBER_UNSIGNED && kind != NUMBER_ADDRESS && (bits & 1) ? -magnitude : magnitude;
 }
 
-static struct value input_of(const struct reduction *reduction, int rank, size_t index)
+static struct value input_of(const struct reduction_data *reduction, int rank, size_t index)
 {
-    enum number_kind kind = reduction->type.kind;
-    enum reduce_op op = reduction->op;
+    enum number_kind kind = reduction->of.type->kind;
+    enum reduce_op op = reduction->of.op;
     uint32_t bits = pattern_seed(reduction->round, rank, (int)index);
     uint32_t more_bits = hash_mix(bits);
 
     if (op >= REDUCE_MINLOC)
         return (struct value){small_number(kind, bits, 3), more_bits % 1000};
-    if (reduction->full_range || op >= REDUCE_BAND)
-        return (struct value){cut_to_type(&reduction->type, (uint64_t)bits << 32 | more_bits), 0};
+    if (reduction->of.full_range || op >= REDUCE_BAND)
+        return (struct value){cut_to_type(reduction->of.type, (uint64_t)bits << 32 | more_bits), 0};
     if (op >= REDUCE_LAND)
         return (struct value){bits % (kind == NUMBER_BOOL ? 2 : 3), 0};
     /* Four of these, added or multiplied, fit a signed char. */
@@ -63,21 +43,22 @@ static struct value input_of(const struct reduction *reduction, int rank, size_t
                           kind == NUMBER_COMPLEX ? small_number(kind, more_bits, most) : 0};
 }
 
-static struct value pick_extreme(const struct reduction *reduction, struct value a, struct value b)
+static struct value pick_extreme(const struct reduction_data *reduction, struct value a,
+                                 struct value b)
 {
     if (a.first == b.first)
         return a.second < b.second ? a : b;
-    bool less = reduction->type.kind == NUMBER_UNSIGNED ? (uint64_t)a.first < (uint64_t)b.first
-                                                        : a.first < b.first;
-    return less == (reduction->op == REDUCE_MIN || reduction->op == REDUCE_MINLOC) ? a : b;
+    bool less = reduction->of.type->kind == NUMBER_UNSIGNED ? (uint64_t)a.first < (uint64_t)b.first
+                                                            : a.first < b.first;
+    return less == (reduction->of.op == REDUCE_MIN || reduction->of.op == REDUCE_MINLOC) ? a : b;
 }
 
-static struct value combine(const struct reduction *reduction, struct value a, struct value b)
+static struct value combine(const struct reduction_data *reduction, struct value a, struct value b)
 {
     uint64_t x = (uint64_t)a.first;
     uint64_t y = (uint64_t)b.first;
 
-    switch (reduction->op) {
+    switch (reduction->of.op) {
     case REDUCE_SUM:
         return (struct value){(int64_t)(x + y), a.second + b.second};
     case REDUCE_PROD:
@@ -157,15 +138,16 @@ static long double load_second(const struct number_type *type, const uint8_t *el
     return type->index_offset != 0 ? *(const int *)(element + type->index_offset) : 0;
 }
 
-void reduction_fill(const struct reduction *reduction, int rank, uint8_t *data)
+void reduction_fill(const struct reduction_data *reduction, int rank, uint8_t *data)
 {
     for (size_t i = 0; i < reduction->count; i++)
-        store(&reduction->type, input_of(reduction, rank, i), data + i * reduction->type.extent);
+        store(reduction->of.type, input_of(reduction, rank, i),
+              data + i * reduction->of.type->extent);
 }
 
-char *reduction_verify(const struct reduction *reduction, const uint8_t *data)
+char *reduction_verify(const struct reduction_data *reduction, const uint8_t *data)
 {
-    const struct number_type *type = &reduction->type;
+    const struct number_type *type = reduction->of.type;
 
     for (size_t i = 0; i < reduction->count; i++) {
         struct value result = input_of(reduction, 0, i);

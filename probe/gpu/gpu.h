@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/memory.h"
+#include "shared/cases/check.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,16 +14,9 @@ enum gpu_state {
     GPU_READY,
 };
 
-enum gpu_memory_kind {
-    GPU_MEMORY_DEVICE,
-    GPU_MEMORY_MANAGED,
-    GPU_MEMORY_PINNED,
-    GPU_MEMORY_POOL,
-};
-
 /* Functions that return text return NULL on success, and else a description to free. */
 struct gpu_ops {
-    char *(*memory)(void *driver, enum gpu_memory_kind kind, struct memory *memory);
+    char *(*memory)(void *driver, enum memory_kind kind, struct memory *memory);
     /* Why this driver cannot run our kernel at all; a kernel that fails is not such a reason. */
     char *(*kernel_obstacle)(void *driver);
     /* data[i] = data[i] * 3 + i */

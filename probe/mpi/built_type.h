@@ -1,7 +1,7 @@
 /* A tree of constructors as an MPI datatype. */
 #pragma once
 
-#include "mpi/check.h"
+#include "mpi/step.h"
 #include "shared/datatypes/type_map.h"
 
 /* Committed, and compared with `map` as to size and bounds. */

@@ -25,33 +25,27 @@ static bool must_stop(const struct item_run *run)
 
 static size_t capacity(const struct item_run *run)
 {
-    return provision_capacity(run->probe, run->item->check, run->check);
-}
-
-static size_t footprint(const struct item_run *run, const struct step *step, int ranks)
-{
-    size_t blocks = variant_is_nested(step->variant) ? 2 : 1;
-    return variant_footprint(step->variant, step->bytes,
-                             run->check->block_per_rank ? (size_t)ranks : blocks);
+    return check_buffer_bytes(run->check, run->probe->options.level);
 }
 
 /* Sets the step's communicator. Returns the bytes that a buffer may need, alike on all ranks. */
 static size_t choose_ranks(const struct item_run *run, struct step *step)
 {
     const struct team *team = &run->probe->team;
+    const enum participants participants = check_participants(
+        run->check, step->variant, step->bytes, (size_t)team->size, run->probe->options.level);
     int most_ranks = team->size;
 
     step->comm = MPI_COMM_WORLD;
     if (run->pair) {
         step->comm = run->pair->comm;
         most_ranks = 2;
-    } else if (run->check->scope == SCOPE_HOST) {
+    } else if (participants == RANKS_OF_EACH_HOST) {
         step->comm = team->host;
-    } else if (run->check->scope == SCOPE_GPUS) {
+    } else if (participants == RANKS_ONE_PER_GPU) {
         step->comm = team->gpus;
         most_ranks = team->gpu_count;
-    } else if (run->check->scope == SCOPE_GROUPS ||
-               footprint(run, step, team->size) > capacity(run)) {
+    } else if (participants == RANKS_GROUPS) {
         step->comm = team->group;
         most_ranks = team->size < GROUP_MOST_RANKS ? team->size : GROUP_MOST_RANKS;
     }
@@ -59,7 +53,7 @@ static size_t choose_ranks(const struct item_run *run, struct step *step)
         PMPI_Comm_rank(step->comm, &step->rank);
         PMPI_Comm_size(step->comm, &step->size);
     }
-    return footprint(run, step, most_ranks);
+    return check_step_bytes(run->check, step->variant, step->bytes, (size_t)most_ranks);
 }
 
 /* Reports this rank's result at once, then learns everyone's. */
@@ -90,7 +84,7 @@ static void note_coverage(struct item_run *run, const struct step *step, double 
     run->steps++;
     if (step->bytes > run->largest_bytes)
         run->largest_bytes = step->bytes;
-    if (step->size != run->probe->team.size && run->check->scope != SCOPE_HOST)
+    if (step->size != run->probe->team.size && run->check->participants != RANKS_OF_EACH_HOST)
         run->group_ranks = step->size;
     else if (step->bytes > run->world_bytes)
         run->world_bytes = step->bytes;
@@ -101,16 +95,11 @@ static void note_coverage(struct item_run *run, const struct step *step, double 
         run->seconds_per_byte = seconds / (double)step->bytes;
 }
 
-static bool on_device(const struct item_run *run)
-{
-    return run->item->check->flags & CHECK_GPU;
-}
-
 static double seconds_allowed(const struct item_run *run, const struct step *step,
                               size_t buffer_bytes)
 {
     const struct probe_options *options = &run->probe->options;
-    bool piecemeal = on_device(run) && variant_is_nested(step->variant);
+    bool piecemeal = run->check->memory != MEMORY_HOST && variant_is_nested(step->variant);
     return (run->check->starts_library ? options->start_timeout : runner_step_timeout(run->probe)) +
            MEASURED_PACE_MARGIN * run->seconds_per_byte * (double)step->bytes +
            (double)buffer_bytes /
@@ -127,7 +116,7 @@ static enum step_result run_step(struct item_run *run, const struct variant *var
         .variant = variant,
         .bytes = bytes,
         .shape = variant_shape(variant, bytes),
-        .nonblocking = run->item->check->flags & CHECK_NONBLOCKING,
+        .nonblocking = run->check->nonblocking,
     };
     size_t buffer_bytes = choose_ranks(run, &step);
     if (buffer_bytes > capacity(run))
@@ -151,7 +140,7 @@ static enum step_result run_step(struct item_run *run, const struct variant *var
     return result;
 }
 
-enum step_result runner_try(struct item_run *run, const struct variant *variant)
+enum step_result item_run_case(struct item_run *run, const struct variant *variant)
 {
     const unsigned times = run->item->repeat ? run->item->repeat : 1;
     enum step_result result = run->worst == RESULT_ERROR ? RESULT_ERROR : RESULT_RIGHT;
@@ -171,7 +160,7 @@ static void run_variants(struct item_run *run, const struct variant *variants, s
 
     for (const struct variant *variant = variants; variant < variants + count; variant++) {
         size_t sizes[PLAN_MOST_SIZES];
-        size_t size_count = variant_sizes(variant, run->item, level, sizes);
+        size_t size_count = plan_item_sizes(run->item, variant, level, sizes);
         for (size_t i = 0; i < size_count; i++) {
             /* Unless asked for, repeats go to small sizes: races live there, and they are cheap. */
             unsigned times = run->item->repeat || sizes[i] <= MIB ? repeat : 1;
@@ -187,10 +176,8 @@ void item_run_steps(struct item_run *run)
     size_t count = check->variant_count;
     struct variant *made = check->make_variants ? check->make_variants(&count) : NULL;
 
-    if (run->item->check->flags & CHECK_CELL)
-        count = 1;
-    if (check->try_variants)
-        check->try_variants(run, &run->probe->options, run->item->variant);
+    if (check->try_cases)
+        check->try_cases(run, run->item->variant);
     else
         run_variants(run, made ? made : check->variants, count);
     run->probe->watchdog.position.variant = NULL;

@@ -1,7 +1,13 @@
 /* Takes the ranks through one item of the plan in lockstep: its variants, and their sizes. */
 #pragma once
 
-#include "mpi/check.h"
+#include "mpi/step.h"
+
+enum step_result {
+    RESULT_RIGHT,
+    RESULT_WRONG,
+    RESULT_ERROR, /* the library's state is undefined from here on */
+};
 
 struct item_run {
     struct probe *probe;
@@ -18,3 +24,6 @@ struct item_run {
 };
 
 void item_run_steps(struct item_run *run);
+
+/* Runs a case that has no size as often as the plan asks, or until it fails on some rank. */
+enum step_result item_run_case(struct item_run *run, const struct variant *variant);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "data/layout.h"
-#include "mpi/check.h"
+#include "mpi/step.h"
 
 #define EVERY_RANK (-1)
 

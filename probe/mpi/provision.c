@@ -6,26 +6,18 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-size_t provision_capacity(const struct probe *probe, const struct check_info *info,
-                          const struct check *check)
+const struct pair *provision_pair(const struct team *team, const struct check *check)
 {
-    if (check->huge)
-        return 2 * HUGE_BYTES;
-    /* Pinned and managed memory is dear to allocate. */
-    if (info->flags & CHECK_CELL)
-        return 3 * CELL_LARGE_BYTES;
-    /* A group's largest blocks, and room for gaps. */
-    return (GROUP_MOST_RANKS + 1) * level_largest_bytes(probe->options.level);
-}
-
-const struct pair *provision_pair(const struct team *team, const struct check_info *info,
-                                  const struct check *check)
-{
-    if (info->flags & CHECK_CELL)
-        return info->flags & CHECK_BETWEEN_HOSTS ? &team->between_hosts : &team->within_host;
-    if (check->scope == SCOPE_PAIR)
+    switch (check->participants) {
+    case RANKS_PAIR:
         return team->between_hosts.exists ? &team->between_hosts : &team->within_host;
-    return NULL;
+    case RANKS_PAIR_WITHIN_HOST:
+        return &team->within_host;
+    case RANKS_PAIR_BETWEEN_HOSTS:
+        return &team->between_hosts;
+    default:
+        return NULL;
+    }
 }
 
 static char *make_room_for_huge(struct probe *probe)
@@ -42,54 +34,53 @@ static char *make_room_for_huge(struct probe *probe)
                        available / GIB);
 }
 
-static char *choose_memory(const struct probe *probe, unsigned flags, struct memory *memory)
+static char *choose_memory(const struct probe *probe, enum memory_kind kind, struct memory *memory)
 {
-    enum gpu_memory_kind kind = flags & CHECK_MANAGED  ? GPU_MEMORY_MANAGED
-                                : flags & CHECK_PINNED ? GPU_MEMORY_PINNED
-                                : flags & CHECK_POOL   ? GPU_MEMORY_POOL
-                                                       : GPU_MEMORY_DEVICE;
-    return flags & CHECK_GPU ? probe->gpu.ops->memory(probe->gpu.driver, kind, memory) : NULL;
+    if (kind == MEMORY_HOST)
+        return NULL;
+    return probe->gpu.ops->memory(probe->gpu.driver, kind == MEMORY_MIXED ? MEMORY_DEVICE : kind,
+                                  memory);
 }
 
-static char *reserve_buffers(struct probe *probe, const struct check_info *info,
-                             const struct check *check)
+static char *reserve_buffers(struct probe *probe, const struct check *check)
 {
-    const size_t capacity = provision_capacity(probe, info, check);
+    const size_t capacity = check_buffer_bytes(check, probe->options.level);
     const struct memory host = {.ops = &host_memory_ops};
     struct memory memory = host;
 
-    char *problem = choose_memory(probe, info->flags, &memory);
+    char *problem = choose_memory(probe, check->memory, &memory);
     if (!problem && check->huge)
         problem = make_room_for_huge(probe);
     if (!problem)
-        problem = buffer_reserve(&probe->send, info->flags & CHECK_MIXED ? host : memory, capacity);
+        problem =
+            buffer_reserve(&probe->send, check->memory == MEMORY_MIXED ? host : memory, capacity);
     return problem ? problem : buffer_reserve(&probe->receive, memory, capacity);
 }
 
-char *provision_check(struct probe *probe, const struct check_info *info, const struct check *check)
+char *provision_check(struct probe *probe, const struct check *check)
 {
-    const struct pair *pair = provision_pair(&probe->team, info, check);
+    const struct pair *pair = provision_pair(&probe->team, check);
 
-    if ((info->flags & CHECK_GPU) && probe->gpu.state != GPU_READY) {
+    if (check_is_in(check, FAMILY_GPU) && probe->gpu.state != GPU_READY) {
         bool runs_anyway = probe->gpu.state == GPU_BROKEN && check->judges_driver;
         return runs_anyway ? NULL : heap_format("%s", probe->gpu.problem);
     }
-    if ((info->flags & CHECK_NCCL) && !probe->nccl.ops)
+    if (check_is_in(check, FAMILY_NCCL) && !probe->nccl.ops)
         return heap_format("%s", probe->nccl.problem);
-    if ((info->flags & CHECK_TWO_RANKS) && probe->team.size < 2)
+    if ((check->needs & NEEDS_TWO_RANKS) && probe->team.size < 2)
         return heap_format("needs two ranks");
-    if ((info->flags & CHECK_BETWEEN_HOSTS) && probe->team.host_count < 2)
+    if ((check->needs & NEEDS_TWO_HOSTS) && probe->team.host_count < 2)
         return heap_format("needs two hosts");
-    if (check->scope == SCOPE_HOST && probe->team.host_count == (size_t)probe->team.size)
+    if ((pair == &probe->team.within_host || check->participants == RANKS_OF_EACH_HOST) &&
+        !probe->team.within_host.exists)
         return heap_format("needs two ranks on one host");
-    if (pair && !pair->exists)
-        return heap_format("needs a second rank on rank 0's host");
+
     if (!check->run || (pair && pair->comm == MPI_COMM_NULL))
         return NULL;
 
     char *problem = check->obstacle ? check->obstacle(probe) : NULL;
     if (!problem)
-        problem = reserve_buffers(probe, info, check);
+        problem = reserve_buffers(probe, check);
     if (problem && check->judges_driver) {
         /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no pair is no null probe */
         probe->gpu.state = GPU_BROKEN;
@@ -102,16 +93,16 @@ char *provision_check(struct probe *probe, const struct check_info *info, const 
 /* How much of a host buffer the item uses on two ranks. */
 static size_t bytes_touched(const struct probe *probe, const struct plan_item *item)
 {
-    const struct check *check = check_of(item->check);
+    const struct check *check = item->check;
     size_t most = 0;
 
     for (size_t i = 0; !check->huge && i < check->variant_count; i++) {
         size_t sizes[PLAN_MOST_SIZES];
-        size_t count = variant_sizes(&check->variants[i], item, probe->options.level, sizes);
+        size_t count = plan_item_sizes(item, &check->variants[i], probe->options.level, sizes);
         while (count-- > 0) {
             size_t bytes =
                 variant_footprint(&check->variants[i], sizes[count], check->block_per_rank ? 2 : 1);
-            if (bytes > most && bytes <= provision_capacity(probe, item->check, check))
+            if (bytes > most && bytes <= check_buffer_bytes(check, probe->options.level))
                 most = bytes;
         }
     }
@@ -129,14 +120,13 @@ size_t provision_before_start(struct probe *probe)
         return 0;
     for (size_t i = 0; i < probe->options.plan_count; i++) {
         const struct plan_item *item = &probe->options.plan[i];
-        const size_t bytes = item->check->flags & CHECK_GPU ? 0 : bytes_touched(probe, item);
+        const size_t bytes = item->check->memory != MEMORY_HOST ? 0 : bytes_touched(probe, item);
         if (bytes > most) {
             most = bytes;
             largest = item;
         }
     }
-    char *problem =
-        largest ? reserve_buffers(probe, largest->check, check_of(largest->check)) : NULL;
+    char *problem = largest ? reserve_buffers(probe, largest->check) : NULL;
     most = problem ? 0 : most;
     free(problem);
     return most;

@@ -1,19 +1,13 @@
 /* Gets a check what it needs: enough ranks, a GPU, NCCL, and buffers within the budget. */
 #pragma once
 
-#include "mpi/check.h"
+#include "mpi/step.h"
 
 /* NULL when this rank can run the check; else why not, to free. */
-char *provision_check(struct probe *probe, const struct check_info *info,
-                      const struct check *check);
+char *provision_check(struct probe *probe, const struct check *check);
 
 /* Reserves the host buffers. Returns how many bytes of each the plan will use, or 0. */
 size_t provision_before_start(struct probe *probe);
 
-/* The size of each of the two buffers. */
-size_t provision_capacity(const struct probe *probe, const struct check_info *info,
-                          const struct check *check);
-
 /* NULL unless the check runs on a pair. */
-const struct pair *provision_pair(const struct team *team, const struct check_info *info,
-                                  const struct check *check);
+const struct pair *provision_pair(const struct team *team, const struct check *check);

@@ -16,7 +16,7 @@ void runner_begin_item(struct probe *probe, size_t item, double seconds)
 {
     probe->watchdog.position.item = item;
     /* Signals have not been tried on a real GPU driver. */
-    probe->watchdog.may_yield = !(probe->options.plan[item].check->flags & CHECK_GPU);
+    probe->watchdog.may_yield = !check_is_in(probe->options.plan[item].check, FAMILY_GPU);
     watchdog_allow(&probe->watchdog, seconds);
     if (probe->team.rank == 0)
         REPORT(&probe->reporter, EVENT_BEGIN, NUMBER(KEY_ITEM, item),
@@ -31,7 +31,7 @@ static void report_skip(struct probe *probe, size_t index, const char *reason)
 
 static void report_done(const struct item_run *run, size_t index)
 {
-    if ((run->item->check->flags & CHECK_CELL) && run->pair->comm == MPI_COMM_NULL)
+    if (check_is_cell(run->check) && run->pair->comm == MPI_COMM_NULL)
         return;
     const char *status = run->worst == RESULT_RIGHT ? DONE_PASS : DONE_FAIL;
     if (run->probe->team.rank != 0)
@@ -47,16 +47,14 @@ static void report_done(const struct item_run *run, size_t index)
 static struct item_run run_item(struct probe *probe, size_t index)
 {
     const struct plan_item *item = &probe->options.plan[index];
-    const struct check *check = check_of(item->check);
-    struct item_run run = {.probe = probe,
-                           .item = item,
-                           .check = check,
-                           .pair = provision_pair(&probe->team, item->check, check)};
+    const struct check *check = item->check;
+    struct item_run run = {
+        .probe = probe, .item = item, .check = check, .pair = provision_pair(&probe->team, check)};
 
     runner_begin_item(probe, index,
                       check->starts_library ? probe->options.start_timeout
                                             : runner_step_timeout(probe));
-    char *obstacle = provision_check(probe, item->check, check);
+    char *obstacle = provision_check(probe, check);
     int first_unable = team_first_with(&probe->team, obstacle != NULL);
     if (first_unable < 0) {
         item_run_steps(&run);
@@ -80,7 +78,7 @@ void runner_run_plan(struct probe *probe)
     bool transport_reported = false;
 
     for (size_t index = 1; index + 1 < probe->options.plan_count; index++) {
-        if ((probe->options.plan[index].check->flags & CHECK_GPU) && first_without_gpu >= 0) {
+        if (check_is_in(probe->options.plan[index].check, FAMILY_GPU) && first_without_gpu >= 0) {
             if (first_without_gpu == probe->team.rank)
                 report_skip(probe, index, gpu->problem);
             continue;

@@ -1,4 +1,4 @@
-#include "mpi/check.h"
+#include "mpi/step.h"
 
 #include "shared/base/heap.h"
 

@@ -1,7 +1,7 @@
 /* A verified sum over the step's ranks, whichever library adds it up. */
 #pragma once
 
-#include "mpi/check.h"
+#include "mpi/step.h"
 
 /* `from` is NULL for a sum in place. */
 typedef void add_up(struct step *step, const void *from, void *into, size_t count);

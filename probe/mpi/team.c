@@ -36,11 +36,11 @@ static MPI_Comm first_rank_of_each_gpu(const struct team *team, const char *host
     return split(team, first ? 0 : MPI_UNDEFINED);
 }
 
-static struct pair form_pair(const struct team *team, int partner)
+static struct pair form_pair(const struct team *team, struct rank_pair ranks)
 {
-    if (partner < 0)
+    if (ranks.second < 0)
         return (struct pair){.comm = MPI_COMM_NULL};
-    bool member = team->rank == 0 || team->rank == partner;
+    bool member = team->rank == ranks.first || team->rank == ranks.second;
     return (struct pair){.exists = true,
                          .comm = team->size == 2 ? MPI_COMM_WORLD
                                                  : split(team, member ? 0 : MPI_UNDEFINED)};
@@ -73,8 +73,8 @@ void team_form(struct team *team, const char *host, const char *gpu_uuid)
     team->leaders = heap_zeroed((size_t)team->size, sizeof *team->leaders);
     team->host_count = first_rank_of_each_host(hosts, team->size, team->leaders);
     team->host = ranks_of_host(team, hosts);
-    team->within_host = form_pair(team, partner_of_rank_zero(hosts, team->size, true));
-    team->between_hosts = form_pair(team, partner_of_rank_zero(hosts, team->size, false));
+    team->within_host = form_pair(team, pair_of_ranks(hosts, team->size, true));
+    team->between_hosts = form_pair(team, pair_of_ranks(hosts, team->size, false));
     team->group = team->size > GROUP_MOST_RANKS
                       ? split(team, group_of_rank(hosts, team->size, team->rank))
                       : MPI_COMM_WORLD;

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Rank 0 and one other. */
+/* Two ranks; see pair_of_ranks. */
 struct pair {
     bool exists;
     MPI_Comm comm; /* MPI_COMM_NULL on the other ranks */

@@ -1,7 +1,7 @@
 /* The calls by which a generated case moves its data. */
 #pragma once
 
-#include "mpi/check.h"
+#include "mpi/step.h"
 #include "shared/datatypes/type_case.h"
 
 /* One side, as MPI is told it. */

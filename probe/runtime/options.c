@@ -72,30 +72,35 @@ static bool take_option(int letter, const char *value, struct probe_options *opt
 
 static void plan_add(struct probe_options *options, struct plan_item item)
 {
-    if (!(item.check->flags & CHECK_IMPLICIT))
+    if (!check_is_in_every_launch(item.check))
         options->plan[options->plan_count++] = item;
+    options->families |= item.check->families;
+    options->needs |= item.check->needs;
 }
 
-static bool take_plan(size_t count, char **words, struct probe_options *options)
+static bool take_plan(struct check_list checks, size_t count, char **words,
+                      struct probe_options *options)
 {
-    options->plan = heap_zeroed(count + catalogue_count, sizeof *options->plan);
-    options->plan[options->plan_count++].check = catalogue_launch();
+    options->plan = heap_zeroed(count + checks.count, sizeof *options->plan);
+    options->plan[options->plan_count++].check = &checks.items[0];
     for (size_t i = 0; i < count; i++) {
         struct plan_item item;
-        if (!plan_item_parse(words[i], &item)) {
+        if (!plan_item_parse(checks, words[i], &item)) {
             fprintf(stderr, "mpidoctor-probe: bad check '%s'\n", words[i]);
             return false;
         }
         plan_add(options, item);
     }
-    for (size_t i = 0; count == 0 && i < catalogue_count; i++)
-        if (check_in_level(&catalogue[i], options->level) && !(catalogue[i].flags & CHECK_THREADS))
-            plan_add(options, (struct plan_item){.check = &catalogue[i]});
-    options->plan[options->plan_count++].check = catalogue_finalize();
+    for (size_t i = 0; count == 0 && i < checks.count; i++)
+        if (check_in_level(&checks.items[i], options->level) &&
+            !(checks.items[i].needs & NEEDS_THREADS))
+            plan_add(options, (struct plan_item){.check = &checks.items[i]});
+    options->plan[options->plan_count++].check = &checks.items[checks.count - 1];
     return true;
 }
 
-bool probe_options_parse(int argc, char **argv, struct probe_options *options)
+bool probe_options_parse(struct check_list checks, int argc, char **argv,
+                         struct probe_options *options)
 {
     static const struct option known[] = {
         {"level", required_argument, NULL, 'l'},
@@ -119,16 +124,8 @@ bool probe_options_parse(int argc, char **argv, struct probe_options *options)
     bool valid = true;
     for (int letter; valid && (letter = getopt_long(argc, argv, "", known, NULL)) != -1;)
         valid = take_option(letter, optarg, options);
-    if (valid && take_plan((size_t)(argc - optind), argv + optind, options))
+    if (valid && take_plan(checks, (size_t)(argc - optind), argv + optind, options))
         return true;
     fputs(usage, stderr);
     return false;
-}
-
-unsigned probe_options_plan_flags(const struct probe_options *options)
-{
-    unsigned flags = 0;
-    for (size_t i = 0; i < options->plan_count; i++)
-        flags |= options->plan[i].check->flags;
-    return flags;
 }

@@ -18,10 +18,10 @@ struct probe_options {
     struct tcp_path_plan reach; /* with a port, MPI is not started at all */
     struct plan_item *plan;     /* starts with the launch and ends with finalize */
     size_t plan_count;
+    unsigned families; /* these two are of all checks in the plan */
+    unsigned needs;
 };
 
 /* Prints the usage and returns false when the command line is wrong. */
-bool probe_options_parse(int argc, char **argv, struct probe_options *options);
-
-/* The flags of all checks in the plan. */
-unsigned probe_options_plan_flags(const struct probe_options *options);
+bool probe_options_parse(struct check_list checks, int argc, char **argv,
+                         struct probe_options *options);

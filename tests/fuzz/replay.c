@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "base/files.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 int main(int argc, char **argv)
 {

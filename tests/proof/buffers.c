@@ -3,7 +3,7 @@
 #include "data/pattern.h"
 #include "data/sums.h"
 #include "shared/base/clock.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -21,7 +21,8 @@ function(sources_of target result)
 endfunction()
 
 sources_of(probe_shared shared_sources)
-target_sources(advisor PRIVATE ${shared_sources})
+sources_of(probe_descriptors check_sources)
+target_sources(advisor PRIVATE ${shared_sources} ${check_sources})
 target_link_libraries(advisor PUBLIC sanitizers)
 add_dependencies(advisor sanitizer_defaults)
 
@@ -36,6 +37,7 @@ add_dependencies(sanitized_support sanitizer_defaults)
 
 file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${probe_dir}/mpi/*.c ${probe_dir}/checks/*.c)
 add_executable(sanitized-probe ${probe_dir}/main.c ${mpi_sources})
+target_compile_definitions(sanitized-probe PRIVATE MPIDOCTOR_PROBE)
 target_link_libraries(sanitized-probe PRIVATE sanitized_support MPI::MPI_C m)
 
 add_executable(misbehave misbehave.c)

@@ -109,8 +109,8 @@ static void a_program_runs_on_the_ranks_that_the_probe_used(void **state)
 
 static void every_device_pointer_cell_has_a_program(void **state)
 {
-    for (const struct check_info *check = catalogue; check < catalogue + catalogue_count; check++)
-        if (check->flags & CHECK_CELL)
+    LIST_EACH (check, catalogue())
+        if (check_is_cell(check))
             assert_true(planned(*state, check->id, NULL, -1).sizes[0] >= CELL_SMALL_BYTES);
 }
 

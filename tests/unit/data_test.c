@@ -118,10 +118,8 @@ static void reduction_oracle_tells_signed_from_unsigned(void **state)
     enum {
         COUNT = 64
     };
-    const struct reduction minimum = {
-        .type = {.kind = NUMBER_UNSIGNED, .bytes = 4, .extent = 4},
-        .op = REDUCE_MIN,
-        .full_range = true,
+    const struct reduction_data minimum = {
+        .of = {.type = &number_types[NUMBER_TYPE_UINT32_T], .op = REDUCE_MIN, .full_range = true},
         .count = COUNT,
         .ranks = 2,
     };

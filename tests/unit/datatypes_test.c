@@ -340,7 +340,7 @@ static void failures_shrink_to_their_cause(void **state)
 
 static const char *report_with_other_case(struct arena *arena, const char *name)
 {
-    struct check_failure fault = {.check = catalogue_find(TYPE_CASE_CHECK),
+    struct check_failure fault = {.check = catalogue_find("datatypes.generated"),
                                   .evidence.detail = "wrong",
                                   .other_variants = {.items = &name, .count = 1}};
     const struct finding finding = {

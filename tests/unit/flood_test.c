@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "events/transcript.h"
-#include "shared/cases/catalogue.h"
+#include "shared/base/units.h"
 
 #include <unistd.h>
 

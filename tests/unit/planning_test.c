@@ -27,9 +27,9 @@ static void groups_are_small_and_span_hosts(void **state)
                 assert_in_range(members[group], 2, GROUP_MOST_RANKS);
                 assert_int_equal(hosts_seen[group], 3);
             }
-            assert_int_equal(partner_of_rank_zero(hosts, ranks, false),
+            assert_int_equal(pair_of_ranks(hosts, ranks, false).second,
                              round_robin ? 1 : ranks / 2);
-            assert_int_equal(partner_of_rank_zero(hosts, ranks, true), round_robin ? 2 : 1);
+            assert_int_equal(pair_of_ranks(hosts, ranks, true).second, round_robin ? 2 : 1);
         }
     }
 }
@@ -39,7 +39,7 @@ static void quick_includes_heats_own_array(void **state)
     const struct plan_item item = {.check = catalogue_find("allgatherv.derived")};
     const struct variant *heat = &nested_variants[1];
     size_t sizes[PLAN_MOST_SIZES];
-    size_t count = variant_sizes(heat, &item, LEVEL_QUICK, sizes);
+    size_t count = plan_item_sizes(&item, heat, LEVEL_QUICK, sizes);
     struct shape shape = variant_shape(heat, sizes[count - 1]);
 
     assert_string_equal(
@@ -60,12 +60,12 @@ static void plan_items_survive_the_command_line(void **state)
 
     text_builder_open(&builder);
     plan_item_print(&item, builder.out);
-    assert_true(plan_item_parse(text_builder_close(*state, &builder), &parsed));
+    assert_true(plan_item_parse(catalogue(), text_builder_close(*state, &builder), &parsed));
     assert_string_equal(parsed.variant, "a/b-c");
     assert_int_equal(parsed.sizes[1], 3 * GIB);
     assert_int_equal(parsed.repeat, 7);
-    assert_false(plan_item_parse(arena_copy(*state, "bcast.derived::-1"), &parsed));
-    assert_false(plan_item_parse(arena_copy(*state, "nothing"), &parsed));
+    assert_false(plan_item_parse(catalogue(), arena_copy(*state, "bcast.derived::-1"), &parsed));
+    assert_false(plan_item_parse(catalogue(), arena_copy(*state, "nothing"), &parsed));
 }
 
 static const char *selected(struct arena *arena, const char *only, const char *skip)
@@ -91,8 +91,9 @@ static void checks_are_chosen_by_id_part_or_glob(void **state)
 static const char *covered_by(struct arena *arena, const char *name)
 {
     string_list ids = {0};
-    for (const struct check_info *check = catalogue; check < catalogue + catalogue_count; check++)
-        if (capability_covers(name, check) && !(check->flags & (CHECK_LARGE | CHECK_BETWEEN_HOSTS)))
+    LIST_EACH (check, catalogue())
+        if (capability_covers(name, check) && !check->cell.large &&
+            !(check->needs & NEEDS_TWO_HOSTS))
             LIST_ADD(arena, ids, check->id);
     return text_join(arena, ids, " ");
 }

@@ -1,5 +1,13 @@
 /* The GPU without MPI, so that a bad driver is not blamed on the library above it. */
-#include "mpi/check.h"
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "round-trip", .shape = CONTIGUOUS(1), TO_A_MEBIBYTE_OR_FULL},
+};
+
+#ifdef MPIDOCTOR_PROBE
+#include "mpi/step.h"
 
 #include "data/layout.h"
 #include "data/pattern.h"
@@ -28,13 +36,17 @@ static void run_gpu_driver(struct step *step)
     step_take_back(step, buffer);
     step_note_contents(step, buffer, layout_verify(&layout, buffer->host));
 }
-
-static const struct variant variants[] = {
-    {.name = "round-trip", .shape = CONTIGUOUS(1), TO_A_MEBIBYTE_OR_FULL},
-};
+#endif
 
 const struct check check_gpu_driver = {
+    .id = "gpu.driver",
+    .summary = "the GPU's driver starts, and copies to and from the device are right",
+    .link = GPU_DRIVER_DOCS,
+    .families = FAMILY_GPU | FAMILY_GPU_DEVICE,
+    .scope = SCOPE_HOSTS,
     VARIANTS(variants),
+    .memory = MEMORY_DEVICE,
     .judges_driver = true,
-    .run = run_gpu_driver,
+    .no_program = "the fault is in the GPU or its driver, with no MPI call involved",
+    .run = IN_PROBE(run_gpu_driver),
 };

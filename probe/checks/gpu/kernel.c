@@ -1,5 +1,18 @@
 /* A bad kernel poisons its context, so this is a check of its own, and later ones start afresh. */
-#include "mpi/check.h"
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+#include <stdint.h>
+
+static const struct variant variants[] = {
+    {.name = "affine",
+     .shape = CONTIGUOUS(sizeof(uint32_t)),
+     .quick_bytes = 40004,
+     .full_bytes = 4 * MIB},
+};
+
+#ifdef MPIDOCTOR_PROBE
+#include "mpi/step.h"
 
 #include "data/pattern.h"
 #include "shared/base/heap.h"
@@ -38,18 +51,20 @@ static void run_gpu_kernel(struct step *step)
     step_take_back(step, buffer);
     step_note_contents(step, buffer, verify(step, values, count));
 }
-
-static const struct variant variants[] = {
-    {.name = "affine",
-     .shape = CONTIGUOUS(sizeof(uint32_t)),
-     .quick_bytes = 40004,
-     .full_bytes = 4 * MIB},
-};
+#endif
 
 /* The driver compiles the kernel at its first use. */
 const struct check check_gpu_kernel = {
+    .id = "gpu.kernel",
+    .summary = "a small kernel runs, and its result is right",
+    .link = GPU_DRIVER_DOCS,
+    .families = FAMILY_GPU | FAMILY_GPU_DEVICE,
+    .scope = SCOPE_HOSTS,
+    .after = "gpu.driver",
     VARIANTS(variants),
+    .memory = MEMORY_DEVICE,
     .starts_library = true,
-    .obstacle = find_obstacle,
-    .run = run_gpu_kernel,
+    .no_program = "the fault is in the GPU or its driver, with no MPI call involved",
+    .run = IN_PROBE(run_gpu_kernel),
+    .obstacle = IN_PROBE(find_obstacle),
 };

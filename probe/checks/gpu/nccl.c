@@ -1,4 +1,21 @@
 /* NCCL refuses two ranks on one GPU, so only the first rank of each GPU takes part. */
+#include "shared/cases/check.h"
+
+#include <stdint.h>
+
+static const struct variant joining[] = {
+    {.name = "join", NO_DATA},
+};
+
+static const struct variant ints[] = {
+    {.name = "int", .shape = CONTIGUOUS(sizeof(int32_t)), TO_THE_LARGEST},
+};
+
+static const struct variant bytes[] = {
+    {.name = "bytes", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+};
+
+#ifdef MPIDOCTOR_PROBE
 #include "mpi/message_buffer.h"
 #include "mpi/summing.h"
 #include "shared/base/heap.h"
@@ -141,27 +158,68 @@ static char *lacks_sends(struct probe *probe)
 {
     return probe->nccl.can_exchange ? NULL : heap_format("this NCCL has no ncclSend");
 }
-
-static const struct variant joining[] = {
-    {.name = "join", NO_DATA},
-};
-
-static const struct variant ints[] = {
-    {.name = "int", .shape = CONTIGUOUS(sizeof(int32_t)), TO_THE_LARGEST},
-};
-
-static const struct variant bytes[] = {
-    {.name = "bytes", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-};
+#endif
 
 /* NCCL connects its transports at their first use, so any step may take as long as a start. */
-#define ON_ALL_GPUS .scope = SCOPE_GPUS, .starts_library = true
+#define IN_NCCL                                                                               \
+    .link = "https://docs.nvidia.com/deeplearning/nccl/user-guide/docs/troubleshooting.html", \
+    .families = FAMILY_GPU | FAMILY_NCCL, .participants = RANKS_ONE_PER_GPU,                  \
+    .memory = MEMORY_DEVICE, .starts_library = true,                                          \
+    .no_program =                                                                             \
+        "the fault is in a call to NCCL, which needs more than mpicc to build; try nccl-tests"
 
-const struct check check_nccl_init = {VARIANTS(joining), ON_ALL_GPUS, .run = run_init};
-const struct check check_nccl_allreduce = {VARIANTS(ints), ON_ALL_GPUS, .run = run_allreduce};
-const struct check check_nccl_interleaved = {VARIANTS(ints), ON_ALL_GPUS, .run = run_interleaved};
-const struct check check_nccl_broadcast = {VARIANTS(bytes), ON_ALL_GPUS, .run = run_broadcast};
-const struct check check_nccl_allgather = {VARIANTS(bytes), ON_ALL_GPUS, .block_per_rank = true,
-                                           .run = run_allgather};
-const struct check check_nccl_sendrecv = {VARIANTS(bytes), ON_ALL_GPUS, .obstacle = lacks_sends,
-                                          .run = run_sendrecv};
+const struct check check_nccl_init = {
+    .id = "nccl.init",
+    .summary = "an NCCL communicator comes up, with one rank for each GPU",
+    IN_NCCL,
+    .after = "gpu.driver",
+    VARIANTS(joining),
+    .run = IN_PROBE(run_init),
+};
+
+const struct check check_nccl_allreduce = {
+    .id = "nccl.allreduce",
+    .summary = "an NCCL allreduce is right",
+    IN_NCCL,
+    .after = "nccl.init",
+    VARIANTS(ints),
+    .run = IN_PROBE(run_allreduce),
+};
+
+const struct check check_nccl_allgather = {
+    .id = "nccl.allgather",
+    .summary = "an NCCL allgather is right",
+    IN_NCCL,
+    .after = "nccl.init",
+    VARIANTS(bytes),
+    .block_per_rank = true,
+    .run = IN_PROBE(run_allgather),
+};
+
+const struct check check_nccl_broadcast = {
+    .id = "nccl.broadcast",
+    .summary = "an NCCL broadcast is right",
+    IN_NCCL,
+    .after = "nccl.init",
+    VARIANTS(bytes),
+    .run = IN_PROBE(run_broadcast),
+};
+
+const struct check check_nccl_sendrecv = {
+    .id = "nccl.sendrecv",
+    .summary = "NCCL sends round a ring are right",
+    IN_NCCL,
+    .after = "nccl.init",
+    VARIANTS(bytes),
+    .obstacle = IN_PROBE(lacks_sends),
+    .run = IN_PROBE(run_sendrecv),
+};
+
+const struct check check_nccl_interleaved = {
+    .id = "nccl.interleaved",
+    .summary = "MPI collectives complete while an NCCL allreduce is under way",
+    IN_NCCL,
+    .after = "nccl.allreduce",
+    VARIANTS(ints),
+    .run = IN_PROBE(run_interleaved),
+};

@@ -1,4 +1,55 @@
 /* Allgatherv; with nested types, as array libraries gather along an inner axis. */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
+    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
+    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
+};
+
+static const struct variant huge_variants[] = {
+    {.name = "in-place", .form = "in_place", HUGE_DOUBLES},
+};
+
+// clang-format off
+static const char program[] =
+    "//use blocks\n"
+    "static void try_size(void)\n"
+    "{\n"
+    "    struct buffer receive = new_buffer(size);\n"
+    "//if shares\n"
+    "    for (int r = size - 1; r >= 0; r--)\n"
+    "        add_message(&receive, r, r, r, share(r));\n"
+    "//else\n"
+    "    for (int r = 0; r < size; r++)\n"
+    "        add_message(&receive, r, r, r, @count@);\n"
+    "//end\n"
+    "    finish(&receive@receive_place@);\n"
+    "//if !in_place\n"
+    "\n"
+    "    struct buffer send = new_buffer(1);\n"
+    "    add_message(&send, 0, rank, rank, receive.counts[rank]);\n"
+    "    finish(&send@send_place@);\n"
+    "//end\n"
+    "\n"
+    "    for (turn = 0; turn < ROUNDS; turn++) {\n"
+    "        alarm(SECONDS);\n"
+    "//if in_place\n"
+    "        sweep(&receive, FILL);\n"
+    "        OK(@call@(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL,\n"
+    "//else\n"
+    "        sweep(&send, FILL);\n"
+    "//if gpu\n"
+    "        upload(&receive.memory);\n"
+    "//end\n"
+    "        OK(@call@(send.memory.data + send.displs[0] * ELEMENT, send.counts[0], send.type,\n"
+    "//end\n"
+    "//use collective-end\n";
+// clang-format on
+
+#ifdef MPIDOCTOR_PROBE
 #include "mpi/message_buffer.h"
 
 static void gather(struct step *step, const void *from, int count, MPI_Datatype type,
@@ -29,7 +80,7 @@ static void run_allgatherv(struct step *step)
     struct message_buffer receive =
         messages_for_each_rank(step, &step->probe->receive, message_of_rank);
 
-    if (step->variant->call == CALL_IN_PLACE) {
+    if (variant_has_form(step->variant, "in_place")) {
         messages_fill(step, &receive);
         gather(step, MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, &receive);
         messages_verify(step, &receive);
@@ -38,22 +89,44 @@ static void run_allgatherv(struct step *step)
                           receive, gather_from_send_buffer);
     }
 }
+#endif
 
 const struct check check_allgatherv_contiguous = {
-    VARIANTS(allgatherv_variants),
+    .id = "allgatherv.contiguous",
+    .summary = "Allgatherv with even, uneven and zero counts, with gaps, and in place",
+    .link = MAN_PAGE("MPI_Allgatherv"),
+    .families = FAMILY_COLLECTIVE,
+    .calls = "MPI_Allgatherv",
+    VARIANTS(variants),
     .block_per_rank = true,
-    .run = run_allgatherv,
+    .program = program,
+    .run = IN_PROBE(run_allgatherv),
 };
 
 const struct check check_allgatherv_derived = {
+    .id = "allgatherv.derived",
+    .summary = "Allgatherv with nested vector types",
+    .link = MAN_PAGE("MPI_Allgatherv"),
+    .families = FAMILY_COLLECTIVE | FAMILY_DERIVED_TYPES,
+    .calls = "MPI_Allgatherv",
     VARIANTS(nested_variants),
     .block_per_rank = true,
-    .run = run_allgatherv,
+    .program = program,
+    .run = IN_PROBE(run_allgatherv),
 };
 
 const struct check check_allgatherv_huge = {
-    VARIANTS(allgatherv_huge_variants),
-    .scope = SCOPE_PAIR,
+    .id = "allgatherv.huge",
+    .summary = "an Allgatherv with blocks and offsets past 2 GiB",
+    .link = MAN_PAGE("MPI_Allgatherv"),
+    .families = FAMILY_COLLECTIVE,
+    .calls = "MPI_Allgatherv",
+    .schedule = SCHEDULE_FULL,
+    .after = "allgatherv.contiguous",
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(huge_variants),
+    .participants = RANKS_PAIR,
     .huge = true,
-    .run = run_allgatherv,
+    .program = program,
+    .run = IN_PROBE(run_allgatherv),
 };

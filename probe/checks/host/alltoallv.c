@@ -1,4 +1,53 @@
 /* Alltoallv: every pair of ranks has data of its own. */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
+    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
+    /* In place, the count must be the same both ways. */
+    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_EVEN), TO_A_MEBIBYTE_OR_FULL},
+};
+
+// clang-format off
+static const char program[] =
+    "//use blocks\n"
+    "static void try_size(void)\n"
+    "{\n"
+    "    struct buffer send = new_buffer(size), receive = new_buffer(size);\n"
+    "//if shares\n"
+    "    for (int r = size - 1; r >= 0; r--) {\n"
+    "        add_message(&send, r, rank, r, share(2 * rank + (r + size - 1) % size));\n"
+    "        add_message(&receive, r, r, rank, share(2 * r + (rank + size - 1) % size));\n"
+    "//else\n"
+    "    for (int r = 0; r < size; r++) {\n"
+    "        add_message(&send, r, rank, r, @count@);\n"
+    "        add_message(&receive, r, r, rank, @count@);\n"
+    "//end\n"
+    "    }\n"
+    "    finish(&receive@receive_place@);\n"
+    "//if in_place\n"
+    "    send.memory = receive.memory;\n"
+    "//else\n"
+    "    finish(&send@send_place@);\n"
+    "//end\n"
+    "\n"
+    "    for (turn = 0; turn < ROUNDS; turn++) {\n"
+    "        alarm(SECONDS);\n"
+    "        sweep(&send, FILL);\n"
+    "//if in_place\n"
+    "        OK(@call@(MPI_IN_PLACE, send.counts, send.displs, send.type,\n"
+    "//else\n"
+    "//if gpu\n"
+    "        upload(&receive.memory);\n"
+    "//end\n"
+    "        OK(@call@(send.memory.data, send.counts, send.displs, send.type,\n"
+    "//end\n"
+    "//use collective-end\n";
+// clang-format on
+
+#ifdef MPIDOCTOR_PROBE
 #include "mpi/message_buffer.h"
 
 /* Rank 0 always sends a full block to rank 1, and the way back has another count. */
@@ -43,7 +92,7 @@ static void run_alltoallv(struct step *step)
     struct probe *probe = step->probe;
     struct message_buffer receive = messages_for_each_rank(step, &probe->receive, from_rank);
 
-    if (step->variant->call == CALL_IN_PLACE) {
+    if (variant_has_form(step->variant, "in_place")) {
         struct message_buffer send = messages_for_each_rank(step, &probe->receive, to_rank);
         messages_fill(step, &send);
         exchange(step, &send, &receive);
@@ -54,15 +103,28 @@ static void run_alltoallv(struct step *step)
                           exchange);
     }
 }
+#endif
 
 const struct check check_alltoallv_contiguous = {
-    VARIANTS(alltoallv_variants),
+    .id = "alltoallv.contiguous",
+    .summary = "Alltoallv with even, uneven and zero counts, with gaps, and in place",
+    .link = MAN_PAGE("MPI_Alltoallv"),
+    .families = FAMILY_COLLECTIVE,
+    .calls = "MPI_Alltoallv",
+    VARIANTS(variants),
     .block_per_rank = true,
-    .run = run_alltoallv,
+    .program = program,
+    .run = IN_PROBE(run_alltoallv),
 };
 
 const struct check check_alltoallv_derived = {
+    .id = "alltoallv.derived",
+    .summary = "Alltoallv with nested vector types",
+    .link = MAN_PAGE("MPI_Alltoallv"),
+    .families = FAMILY_COLLECTIVE | FAMILY_DERIVED_TYPES,
+    .calls = "MPI_Alltoallv",
     VARIANTS(nested_variants),
     .block_per_rank = true,
-    .run = run_alltoallv,
+    .program = program,
+    .run = IN_PROBE(run_alltoallv),
 };

@@ -1,9 +1,65 @@
+/* Bcast: one rank has the data, and every other must end up with it. */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "from-first", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "from-last-unaligned",
+     .form = "from_last",
+     .shape = CONTIGUOUS(1),
+     .gap_columns = 3,
+     TO_THE_LARGEST},
+};
+
+static const struct variant huge_variants[] = {
+    {.name = "from-first", HUGE_DOUBLES},
+};
+
+// clang-format off
+static const char program[] =
+    "//use blocks\n"
+    "static void try_size(void)\n"
+    "{\n"
+    "    struct buffer b = new_buffer(1);\n"
+    "//if from_last\n"
+    "    const int root = size - 1;\n"
+    "//else\n"
+    "    const int root = 0;\n"
+    "//end\n"
+    "\n"
+    "    add_message(&b, 0, root, root, @count@);\n"
+    "//if nested\n"
+    "    b.width += rank == root ? 0 : COLUMNS;\n"
+    "//end\n"
+    "//if mixed\n"
+    "    finish(&b, rank != root);\n"
+    "//else\n"
+    "    finish(&b);\n"
+    "//end\n"
+    "    void *data = b.memory.data + b.displs[0] * ELEMENT;\n"
+    "\n"
+    "    for (turn = 0; turn < ROUNDS; turn++) {\n"
+    "        alarm(SECONDS);\n"
+    "        sweep(&b, FILL);\n"
+    "        OK(@call@(data, @count@, b.type, root, comm@request@));\n"
+    "//use wait\n"
+    "        sweep(&b, VERIFY);\n"
+    "        MPI_Barrier(comm);\n"
+    "    }\n"
+    "//if nested\n"
+    "    MPI_Type_free(&b.type);\n"
+    "//end\n"
+    "}\n";
+// clang-format on
+
+#ifdef MPIDOCTOR_PROBE
 #include "mpi/message_buffer.h"
 
 static struct message from_root(const struct step *step, int slot)
 {
     (void)slot;
-    return (struct message){.sender = step->variant->call == CALL_FROM_LAST ? step->size - 1 : 0,
+    return (struct message){.sender =
+                                variant_has_form(step->variant, "from_last") ? step->size - 1 : 0,
                             .receiver = EVERY_RANK};
 }
 
@@ -25,8 +81,44 @@ static void run_bcast(struct step *step)
                       MPI_Bcast(data, messages.counts[0], messages.type, root, step->comm));
     messages_verify(step, &messages);
 }
+#endif
 
-const struct check check_bcast_contiguous = {VARIANTS(bcast_variants), .run = run_bcast};
-const struct check check_bcast_derived = {VARIANTS(nested_variants), .run = run_bcast};
-const struct check check_bcast_huge = {VARIANTS(bcast_huge_variants), .scope = SCOPE_PAIR,
-                                       .huge = true, .run = run_bcast};
+const struct check check_bcast_contiguous = {
+    .id = "bcast.contiguous",
+    .summary = "Bcast from the first and the last rank",
+    .link = MAN_PAGE("MPI_Bcast"),
+    .families = FAMILY_COLLECTIVE,
+    .calls = "MPI_Bcast",
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(variants),
+    .program = program,
+    .run = IN_PROBE(run_bcast),
+};
+
+const struct check check_bcast_derived = {
+    .id = "bcast.derived",
+    .summary = "Bcast with nested vector types",
+    .link = MAN_PAGE("MPI_Bcast"),
+    .families = FAMILY_COLLECTIVE | FAMILY_DERIVED_TYPES,
+    .calls = "MPI_Bcast",
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(nested_variants),
+    .program = program,
+    .run = IN_PROBE(run_bcast),
+};
+
+const struct check check_bcast_huge = {
+    .id = "bcast.huge",
+    .summary = "a Bcast past 2 GiB",
+    .link = MAN_PAGE("MPI_Bcast"),
+    .families = FAMILY_COLLECTIVE,
+    .calls = "MPI_Bcast",
+    .schedule = SCHEDULE_FULL,
+    .after = "bcast.contiguous",
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(huge_variants),
+    .participants = RANKS_PAIR,
+    .huge = true,
+    .program = program,
+    .run = IN_PROBE(run_bcast),
+};

@@ -1,11 +1,24 @@
 /* Generated datatypes, with a different one on each side, against our own type maps. */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+#include "shared/datatypes/generator.h"
+#include "shared/datatypes/program_values.h"
+#include "shared/datatypes/transfer.h"
+
+static const struct case_generator generator = {
+    .fixed = {fixed_type_cases, FIXED_TYPE_CASES},
+    .known_defects = {known_defect_type_cases, KNOWN_DEFECT_TYPE_CASES},
+    .describe = type_case_describe,
+    .fill_program = type_case_fill_program,
+};
+
+#ifdef MPIDOCTOR_PROBE
 #include "data/pattern.h"
 #include "mpi/built_type.h"
+#include "mpi/item_run.h"
 #include "mpi/type_calls.h"
 #include "shared/base/heap.h"
-#include "shared/datatypes/generator.h"
 #include "shared/datatypes/shrink.h"
-#include "shared/datatypes/transfer.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,7 +101,7 @@ static enum type_trial try_case(void *run, const struct type_case *type_case)
 {
     struct variant variant = {NO_DATA};
     type_case_name(type_case, variant.name);
-    const enum step_result result = runner_try(run, &variant);
+    const enum step_result result = item_run_case(run, &variant);
     return result == RESULT_RIGHT   ? TRIAL_PASSED
            : result == RESULT_WRONG ? TRIAL_FAILED
                                     : TRIAL_FATAL;
@@ -96,8 +109,8 @@ static enum type_trial try_case(void *run, const struct type_case *type_case)
 
 static void try_named(struct item_run *run, const char *name)
 {
-    const size_t prefix = strlen(TYPE_CASE_SHRINK);
-    const bool shrinking = strncmp(name, TYPE_CASE_SHRINK, prefix) == 0;
+    const size_t prefix = strlen(SHRINK_PREFIX);
+    const bool shrinking = strncmp(name, SHRINK_PREFIX, prefix) == 0;
     struct type_case named;
 
     if (!type_case_parse(shrinking ? name + prefix : name, &named) || !type_case_is_sound(&named))
@@ -108,8 +121,10 @@ static void try_named(struct item_run *run, const char *name)
         try_case(run, &named);
 }
 
-static void try_cases(struct item_run *run, const struct probe_options *options, const char *name)
+static void try_cases(struct item_run *run, const char *name)
 {
+    const struct probe_options *options = &run->probe->options;
+
     if (name) {
         try_named(run, name);
         return;
@@ -127,9 +142,18 @@ static void try_cases(struct item_run *run, const struct probe_options *options,
     for (size_t i = 0; i < KNOWN_DEFECT_TYPE_CASES; i++)
         try_named(run, known_defect_type_cases[i]);
 }
+#endif
 
 const struct check check_datatypes_generated = {
-    .try_variants = try_cases,
-    .scope = SCOPE_GROUPS,
-    .run = run_case,
+    .id = "datatypes.generated",
+    .summary = "trees of datatype constructors, different on each side, against our own type map",
+    .link = MAN_PAGE("MPI_Type_create_struct"),
+    .families =
+        FAMILY_POINT_TO_POINT | FAMILY_COLLECTIVE | FAMILY_DERIVED_TYPES | FAMILY_MIXED_CALLS,
+    .calls = "MPI_Recv MPI_Isend MPI_Irecv MPI_Pack MPI_Unpack MPI_Allgather MPI_Alltoallv",
+    .generator = &generator,
+    .participants = RANKS_GROUPS,
+    .program = "//use datatypes",
+    .run = IN_PROBE(run_case),
+    .try_cases = IN_PROBE(try_cases),
 };

@@ -1,10 +1,21 @@
 /* Put and Get round a ring, between two fences. */
+#include "shared/cases/check.h"
+
+static const struct variant put_variants[] = {
+    {.name = "put", .form = "put", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+};
+
+static const struct variant get_variants[] = {
+    {.name = "get", .form = "get", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+};
+
+#ifdef MPIDOCTOR_PROBE
 #include "mpi/message_buffer.h"
 
 static void transfer(struct step *step, const struct message_buffer *send,
                      const struct message_buffer *receive)
 {
-    const bool put = step->variant->call == CALL_PUT;
+    const bool put = variant_has_form(step->variant, "put");
     const struct buffer *exposed = put ? receive->buffer : send->buffer;
     const int count = send->counts[0];
     MPI_Win window = MPI_WIN_NULL;
@@ -34,6 +45,23 @@ static void run_one_sided(struct step *step)
                       messages_for_one_rank(step, &step->probe->receive, message_from_previous),
                       transfer);
 }
+#endif
 
-const struct check check_put = {VARIANTS(put_variants), .run = run_one_sided};
-const struct check check_get = {VARIANTS(get_variants), .run = run_one_sided};
+/* These two run only as rows of the GPU capability table. */
+const struct check check_put = {
+    .id = "put",
+    .families = FAMILY_ONE_SIDED,
+    .calls = "MPI_Put MPI_Win_create MPI_Win_fence",
+    VARIANTS(put_variants),
+    .program = "//use ring",
+    .run = IN_PROBE(run_one_sided),
+};
+
+const struct check check_get = {
+    .id = "get",
+    .families = FAMILY_ONE_SIDED,
+    .calls = "MPI_Get MPI_Win_create MPI_Win_fence",
+    VARIANTS(get_variants),
+    .program = "//use ring",
+    .run = IN_PROBE(run_one_sided),
+};

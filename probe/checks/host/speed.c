@@ -1,5 +1,13 @@
 /* Ping-pong between two ranks, on different hosts where there are several. */
-#include "mpi/check.h"
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "ping-pong", NO_DATA},
+};
+
+#ifdef MPIDOCTOR_PROBE
+#include "mpi/step.h"
 
 #include "shared/base/clock.h"
 
@@ -70,11 +78,29 @@ static void run_gpu_speed(struct step *step)
     measure(step, false);
     measure(step, true);
 }
+#endif
 
-static const struct variant variants[] = {
-    {.name = "ping-pong", NO_DATA},
+const struct check check_speed = {
+    .id = "speed",
+    .summary = "latency and bandwidth, to price a cure",
+    .link = MAN_PAGE("MPI_Send"),
+    .schedule = SCHEDULE_ON_DEMAND,
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(variants),
+    .participants = RANKS_PAIR,
+    .run = IN_PROBE(run_speed),
 };
 
-const struct check check_speed = {VARIANTS(variants), .scope = SCOPE_PAIR, .run = run_speed};
-const struct check check_gpu_speed = {VARIANTS(variants), .scope = SCOPE_PAIR,
-                                      .run = run_gpu_speed};
+const struct check check_gpu_speed = {
+    .id = "gpu.speed",
+    .summary = "sending device pointers is not slower than staging through the host",
+    .link = GPU_AWARE_DOCS,
+    .families = FAMILY_GPU,
+    .after = "gpu.p2p.contiguous",
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(variants),
+    .participants = RANKS_PAIR,
+    .memory = MEMORY_DEVICE,
+    .inspection = INSPECT_GPU_SPEED,
+    .run = IN_PROBE(run_gpu_speed),
+};

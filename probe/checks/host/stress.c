@@ -2,9 +2,22 @@
  * Collectives of several kinds, under way at once on several communicators, which the ranks start
  * and complete in different orders and at different times. The seed decides all of it.
  */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant interleaved[] = {{.name = "interleaved", NO_DATA}};
+
+static const struct variant on_threads[] = {{.name = "threaded", .form = "threaded", NO_DATA}};
+
+#define CALLS                                                                         \
+    "MPI_Iallreduce MPI_Ibcast MPI_Iallgatherv MPI_Ibarrier MPI_Allreduce MPI_Bcast " \
+    "MPI_Allgatherv MPI_Barrier"
+#define NO_PROGRAM "it takes many interleaved calls; 'mpidoctor check --seed' replays them"
+
+#ifdef MPIDOCTOR_PROBE
 #include "data/pattern.h"
 #include "data/sums.h"
-#include "mpi/check.h"
+#include "mpi/step.h"
 #include "shared/base/hash.h"
 #include "shared/base/heap.h"
 
@@ -219,7 +232,7 @@ static void *run_worker(void *argument)
 
 static void run_stress(struct step *step)
 {
-    const bool threaded = step->variant->call;
+    const bool threaded = variant_has_form(step->variant, "threaded");
     const size_t worker_count = threaded ? COMMS : 1;
     const uint32_t seed = step->probe->options.seed;
     MPI_Comm comms[COMMS] = {MPI_COMM_WORLD, MPI_COMM_NULL, MPI_COMM_NULL};
@@ -263,10 +276,30 @@ static char *without_threads(struct probe *probe)
                ? NULL
                : heap_format("this MPI does not offer MPI_THREAD_MULTIPLE");
 }
+#endif
 
-static const struct variant interleaved[] = {{.name = "interleaved", NO_DATA}};
-static const struct variant threaded[] = {{.name = "threaded", .call = true, NO_DATA}};
+const struct check check_stress = {
+    .id = "stress",
+    .summary = "seeded, interleaved collectives on several communicators, with skewed arrival",
+    .link = MAN_PAGE("MPI_Iallreduce"),
+    .families = FAMILY_COLLECTIVE | FAMILY_MIXED_CALLS,
+    .calls = CALLS,
+    .needs = NEEDS_TWO_RANKS,
+    VARIANTS(interleaved),
+    .no_program = NO_PROGRAM,
+    .run = IN_PROBE(run_stress),
+};
 
-const struct check check_stress = {VARIANTS(interleaved), .run = run_stress};
-const struct check check_stress_threads = {VARIANTS(threaded), .obstacle = without_threads,
-                                           .run = run_stress};
+const struct check check_stress_threads = {
+    .id = "stress.threads",
+    .summary = "the same from several threads at once",
+    .link = MAN_PAGE("MPI_Init_thread"),
+    .families = FAMILY_COLLECTIVE | FAMILY_MIXED_CALLS,
+    .calls = CALLS,
+    .schedule = SCHEDULE_FULL,
+    .needs = NEEDS_TWO_RANKS | NEEDS_THREADS,
+    VARIANTS(on_threads),
+    .no_program = NO_PROGRAM,
+    .run = IN_PROBE(run_stress),
+    .obstacle = IN_PROBE(without_threads),
+};

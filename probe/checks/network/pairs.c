@@ -2,10 +2,20 @@
  * The first ranks of the hosts play ping-pong in pairs, a round at a time. Nothing here blocks or
  * is collective, so a dead link holds up no other, and every link gets a result of its own.
  */
+#include "checks/links.h"
+#include "shared/cases/check.h"
+
+static const struct variant variants[] = {
+    {.name = "rounds", NO_DATA},
+};
+
+#define TCP_DOCS OPEN_MPI_DOCS "tuning-apps/networking/tcp.html"
+
+#ifdef MPIDOCTOR_PROBE
 #include "checks/network/pairs.h"
 
 #include "data/pattern.h"
-#include "mpi/check.h"
+#include "mpi/step.h"
 #include "shared/base/clock.h"
 #include "shared/base/heap.h"
 #include "shared/protocol/rounds.h"
@@ -233,9 +243,26 @@ _Noreturn void pairs_run_alone(struct probe *probe)
     for (int unused = 0;; usleep(1000))
         PMPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &unused, MPI_STATUS_IGNORE);
 }
+#endif
 
-static const struct variant variants[] = {
-    {.name = "rounds", NO_DATA},
+const struct check check_pairs = {
+    .id = "pairs",
+    .summary = "small and large messages between pairs of hosts",
+    .link = TCP_DOCS,
+    .families = FAMILY_STARTUP | FAMILY_NETWORK,
+    .calls = "MPI_Isend MPI_Irecv",
+    .needs = NEEDS_TWO_HOSTS,
+    VARIANTS(variants),
+    .program = "//use ping-pong",
+    .run = IN_PROBE(run_pairs),
 };
 
-const struct check check_pairs = {VARIANTS(variants), .run = run_pairs};
+const struct check check_pairs_speed = {
+    .id = "pairs.speed",
+    .summary = "no host or link is far slower than its peers",
+    .link = TCP_DOCS,
+    .families = FAMILY_NETWORK,
+    .after = "pairs",
+    .needs = NEEDS_TWO_HOSTS,
+    .inspection = INSPECT_LINK_SPEEDS,
+};

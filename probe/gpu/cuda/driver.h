@@ -49,7 +49,7 @@ char *driver_describe(const struct driver *driver, const char *action, CUresult 
 /* The members of `struct gpu_ops`. */
 char *driver_verify_current_device(void *context);
 char *driver_is_idle(void *context, bool *idle);
-char *driver_memory(void *context, enum gpu_memory_kind kind, struct memory *memory);
+char *driver_memory(void *context, enum memory_kind kind, struct memory *memory);
 char *driver_kernel_obstacle(void *context);
 char *driver_run_kernel(void *context, void *data, uint32_t count);
 

@@ -113,36 +113,35 @@ static bool device_has(const struct driver *driver, CUdevice_attribute attribute
     return driver->cuDeviceGetAttribute(&value, attribute, driver->device) == CUDA_SUCCESS && value;
 }
 
-char *driver_memory(void *context, enum gpu_memory_kind kind, struct memory *memory)
+char *driver_memory(void *context, enum memory_kind kind, struct memory *memory)
 {
     static const struct memory_ops kinds[] = {
-        [GPU_MEMORY_DEVICE] = {.allocate = allocate_device,
-                               .release = release_device,
-                               .upload = upload,
-                               .download = download},
-        [GPU_MEMORY_MANAGED] = {.allocate = allocate_managed,
-                                .release = release_device,
-                                .upload = upload,
-                                .download = download},
-        [GPU_MEMORY_POOL] = {.allocate = allocate_pool,
-                             .release = release_pool,
-                             .upload = upload,
-                             .download = download},
-        [GPU_MEMORY_PINNED] = {.allocate = allocate_pinned,
-                               .release = release_pinned,
-                               .upload = copy_pinned,
-                               .download = copy_pinned},
+        [MEMORY_DEVICE] = {.allocate = allocate_device,
+                           .release = release_device,
+                           .upload = upload,
+                           .download = download},
+        [MEMORY_MANAGED] = {.allocate = allocate_managed,
+                            .release = release_device,
+                            .upload = upload,
+                            .download = download},
+        [MEMORY_POOL] = {.allocate = allocate_pool,
+                         .release = release_pool,
+                         .upload = upload,
+                         .download = download},
+        [MEMORY_PINNED] = {.allocate = allocate_pinned,
+                           .release = release_pinned,
+                           .upload = copy_pinned,
+                           .download = copy_pinned},
     };
     const struct driver *driver = context;
 
-    if (kind == GPU_MEMORY_MANAGED &&
+    if (kind == MEMORY_MANAGED &&
         !(driver->cuMemAllocManaged && device_has(driver, CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY)))
         return heap_format("this driver or GPU has no managed memory");
-    if (kind == GPU_MEMORY_POOL &&
-        !(driver->cuMemAllocAsync && driver->cuMemFreeAsync &&
-          device_has(driver, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)))
+    if (kind == MEMORY_POOL && !(driver->cuMemAllocAsync && driver->cuMemFreeAsync &&
+                                 device_has(driver, CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)))
         return heap_format("this driver or GPU has no memory pools");
-    if (kind == GPU_MEMORY_PINNED && !(driver->cuMemAllocHost && driver->cuMemFreeHost))
+    if (kind == MEMORY_PINNED && !(driver->cuMemAllocHost && driver->cuMemFreeHost))
         return heap_format("this driver has no pinned memory");
     *memory = (struct memory){.ops = &kinds[kind], .context = context};
     return NULL;

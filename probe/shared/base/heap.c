@@ -29,3 +29,17 @@ char *heap_format(const char *format, ...)
         give_up();
     return text;
 }
+
+void heap_text_open(struct heap_text *text)
+{
+    text->out = open_memstream(&text->text, &text->length);
+    if (!text->out)
+        give_up();
+}
+
+char *heap_text_close(struct heap_text *text)
+{
+    if (fclose(text->out) != 0)
+        give_up();
+    return text->text;
+}

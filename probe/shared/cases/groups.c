@@ -1,5 +1,7 @@
 #include "shared/cases/groups.h"
 
+#include "shared/base/heap.h"
+
 #include <stdlib.h>
 
 int group_of_rank(const uint64_t *hosts, int ranks, int rank)
@@ -11,12 +13,33 @@ int group_of_rank(const uint64_t *hosts, int ranks, int rank)
     return place % ((ranks + GROUP_MOST_RANKS - 1) / GROUP_MOST_RANKS);
 }
 
-int partner_of_rank_zero(const uint64_t *hosts, int ranks, bool same_host)
+static int later_partner(const uint64_t *hosts, int ranks, int rank, bool same_host)
 {
-    for (int rank = 1; rank < ranks; rank++)
-        if ((hosts[rank] == hosts[0]) == same_host)
-            return rank;
+    for (int other = rank + 1; other < ranks; other++)
+        if ((hosts[other] == hosts[rank]) == same_host)
+            return other;
     return -1;
+}
+
+struct rank_pair pair_of_ranks(const uint64_t *hosts, int ranks, bool same_host)
+{
+    struct rank_pair pair = {.second = later_partner(hosts, ranks, 0, same_host)};
+    if (pair.second >= 0 || !same_host)
+        return pair;
+
+    /* The lowest rank that is not the first of its host shares that host with one that is. */
+    int *leaders = heap_zeroed((size_t)ranks, sizeof *leaders);
+    const int host_count = (int)first_rank_of_each_host(hosts, ranks, leaders);
+    int rank = 0;
+    while (rank < host_count && leaders[rank] == rank)
+        rank++;
+    free(leaders);
+    if (rank < ranks) {
+        pair.second = rank;
+        while (hosts[pair.first] != hosts[rank])
+            pair.first++;
+    }
+    return pair;
 }
 
 static int by_rank(const void *left, const void *right)

@@ -10,8 +10,13 @@
 /* `hosts` has a hash of each rank's host. Groups have 2 to 4 ranks, and span hosts if they can. */
 int group_of_rank(const uint64_t *hosts, int ranks, int rank);
 
-/* The first other rank that is on rank 0's host, or that is not; -1 when there is none. */
-int partner_of_rank_zero(const uint64_t *hosts, int ranks, bool same_host);
+struct rank_pair {
+    int first;
+    int second; /* -1 when the job has no such pair */
+};
+
+/* Two ranks on one host, or on two. Rank 0 is the first wherever it can be. */
+struct rank_pair pair_of_ranks(const uint64_t *hosts, int ranks, bool same_host);
 
 /* Writes them to `leaders`, which has room for `ranks`, in ascending order. Returns how many. */
 size_t first_rank_of_each_host(const uint64_t *hosts, int ranks, int *leaders);

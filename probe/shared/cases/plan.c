@@ -3,8 +3,21 @@
 #include <ctype.h>
 #include <errno.h>
 #include <limits.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* On both sides of the usual eager, fragment and algorithm limits. */
+static const size_t quick_ladder[] = {
+    0, 1, 7, 64, 1000, 4096, 9001, 32768, 65537, 200003, MIB, 3 * MIB + 5,
+};
+
+static const size_t full_ladder[] = {
+    0,      1,      2,      3,      7,     8,       31,      64,          127,     256,
+    257,    1000,   1024,   2049,   4095,  4096,    4097,    8192,        9001,    12289,
+    16384,  32767,  32768,  48001,  65535, 65536,   65537,   131072,      200003,  262144,
+    262145, 365000, 524288, 800001, MIB,   MIB + 1, 2 * MIB, 3 * MIB + 5, 6000001, 16 * MIB,
+};
 
 void plan_item_print(const struct plan_item *item, FILE *out)
 {
@@ -25,9 +38,9 @@ static bool parse_number(const char *text, size_t *number)
     return isdigit((unsigned char)*text) && *end == '\0' && errno == 0;
 }
 
-bool plan_item_parse(char *text, struct plan_item *item)
+bool plan_item_parse(struct check_list checks, char *text, struct plan_item *item)
 {
-    struct plan_item parsed = {.check = catalogue_find(strsep(&text, ":"))};
+    struct plan_item parsed = {.check = check_list_find(checks, strsep(&text, ":"))};
     const char *variant = strsep(&text, ":");
     char *sizes = strsep(&text, ":");
     size_t repeat = 0;
@@ -43,4 +56,52 @@ bool plan_item_parse(char *text, struct plan_item *item)
     parsed.repeat = (unsigned)repeat;
     *item = parsed;
     return true;
+}
+
+static size_t add_size(size_t *sizes, size_t count, size_t bytes, size_t unit)
+{
+    size_t whole = bytes > 0 && bytes < unit ? unit : bytes - bytes % unit;
+    if (count == 0 || sizes[count - 1] != whole)
+        sizes[count++] = whole;
+    return count;
+}
+
+/* An MPI may move a nested type on a device with one driver call for each element. */
+static size_t ceiling_of(const struct variant *variant, const struct plan_item *item, bool full)
+{
+    if (item->check->memory == MEMORY_HOST || !variant_is_nested(variant))
+        return SIZE_MAX;
+    return full || item->size_count > 0 ? 400000 : 16 * KIB;
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+size_t plan_item_sizes(const struct plan_item *item, const struct variant *variant,
+                       enum level level, size_t sizes[PLAN_MOST_SIZES])
+{
+    const bool full = level == LEVEL_FULL;
+    const size_t unit = variant_unit_bytes(variant);
+    const size_t ceiling = ceiling_of(variant, item, full);
+    const size_t largest = smaller(full ? variant->full_bytes : variant->quick_bytes, ceiling);
+    const size_t *ladder = full ? full_ladder : quick_ladder;
+    const size_t rungs = (full ? sizeof full_ladder : sizeof quick_ladder) / sizeof *ladder;
+    size_t count = 0;
+
+    if (item->variant ? strcmp(item->variant, variant->name) != 0
+                      : largest == 0 && !variant->no_data)
+        return 0;
+    for (size_t i = 0; i < item->size_count; i++)
+        count = add_size(sizes, count, smaller(item->sizes[i], ceiling), unit);
+    if (count > 0)
+        return count;
+    if (check_is_cell(item->check))
+        return add_size(
+            sizes, 0,
+            smaller(item->check->cell.large ? CELL_LARGE_BYTES : CELL_SMALL_BYTES, ceiling), unit);
+    for (size_t i = 0; !variant->one_size && i < rungs && ladder[i] < largest; i++)
+        count = add_size(sizes, count, ladder[i], unit);
+    return add_size(sizes, count, largest, unit);
 }

@@ -37,17 +37,10 @@ const struct variant nested_variants[NESTED_VARIANT_COUNT] = {
      .full_bytes = 4 * MIB},
 };
 
-/* On both sides of the usual eager, fragment and algorithm limits. */
-static const size_t quick_ladder[] = {
-    0, 1, 7, 64, 1000, 4096, 9001, 32768, 65537, 200003, MIB, 3 * MIB + 5,
-};
-
-static const size_t full_ladder[] = {
-    0,      1,      2,      3,      7,     8,       31,      64,          127,     256,
-    257,    1000,   1024,   2049,   4095,  4096,    4097,    8192,        9001,    12289,
-    16384,  32767,  32768,  48001,  65535, 65536,   65537,   131072,      200003,  262144,
-    262145, 365000, 524288, 800001, MIB,   MIB + 1, 2 * MIB, 3 * MIB + 5, 6000001, 16 * MIB,
-};
+bool variant_has_form(const struct variant *variant, const char *form)
+{
+    return variant->form && strcmp(variant->form, form) == 0;
+}
 
 bool variant_is_nested(const struct variant *variant)
 {
@@ -93,54 +86,4 @@ size_t variant_footprint(const struct variant *variant, size_t bytes, size_t blo
     struct shape shape = variant_shape(variant, bytes);
     size_t columns = blocks * shape.columns + (blocks + 1) * variant->gap_columns;
     return shape.rows * shape.planes * or_one(columns) * shape.element_bytes;
-}
-
-static size_t add_size(size_t *sizes, size_t count, size_t bytes, size_t unit)
-{
-    size_t whole = bytes > 0 && bytes < unit ? unit : bytes - bytes % unit;
-    if (count == 0 || sizes[count - 1] != whole)
-        sizes[count++] = whole;
-    return count;
-}
-
-/* An MPI may move a nested type on a device with one driver call for each element. */
-static size_t ceiling_of(const struct variant *variant, const struct plan_item *item, bool full)
-{
-    if (!(item->check->flags & CHECK_GPU) || !variant_is_nested(variant))
-        return SIZE_MAX;
-    return full || item->size_count > 0 ? 400000 : 16 * KIB;
-}
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
-size_t variant_sizes(const struct variant *variant, const struct plan_item *item, enum level level,
-                     size_t sizes[PLAN_MOST_SIZES])
-{
-    const bool full = level == LEVEL_FULL;
-    const size_t unit = variant_unit_bytes(variant);
-    const size_t ceiling = ceiling_of(variant, item, full);
-    const size_t largest = smaller(full ? variant->full_bytes : variant->quick_bytes, ceiling);
-    const size_t *ladder = full ? full_ladder : quick_ladder;
-    const size_t rungs = (full ? sizeof full_ladder : sizeof quick_ladder) / sizeof *ladder;
-    size_t count = 0;
-
-    if (item->variant ? strcmp(item->variant, variant->name) != 0
-                      : largest == 0 && !variant->no_data)
-        return 0;
-    for (size_t i = 0; i < item->size_count; i++)
-        count = add_size(sizes, count, smaller(item->sizes[i], ceiling), unit);
-    if (count > 0)
-        return count;
-    if (item->check->flags & CHECK_CELL)
-        return add_size(
-            sizes, 0,
-            smaller(item->check->flags & CHECK_LARGE ? CELL_LARGE_BYTES : CELL_SMALL_BYTES,
-                    ceiling),
-            unit);
-    for (size_t i = 0; !variant->one_size && i < rungs && ladder[i] < largest; i++)
-        count = add_size(sizes, count, ladder[i], unit);
-    return add_size(sizes, count, largest, unit);
 }

@@ -30,14 +30,6 @@ const char *const known_defect_type_cases[KNOWN_DEFECT_TYPE_CASES] = {
     "status/1/float/struct,1,4,1,0.float.int",
 };
 
-int known_defect_index(const char *name)
-{
-    for (int i = 0; name && i < KNOWN_DEFECT_TYPE_CASES; i++)
-        if (strcmp(name, known_defect_type_cases[i]) == 0)
-            return i;
-    return -1;
-}
-
 enum {
     DEEPEST = 4,
     LARGEST_MESSAGE_BITS = 19,

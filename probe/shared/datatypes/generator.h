@@ -17,7 +17,4 @@ extern const char *const fixed_type_cases[FIXED_TYPE_CASES];
 /* For defects that generated cases keep clear of. A rule in db/faults names each. */
 extern const char *const known_defect_type_cases[KNOWN_DEFECT_TYPE_CASES];
 
-/* The place of a name among those, or -1. `name` may be NULL. */
-int known_defect_index(const char *name);
-
 struct type_case type_case_generate(uint32_t seed, uint32_t index);

@@ -225,3 +225,19 @@ void transfer_describe(const struct type_case *type_case, const struct transfer 
         type_tree_describe(&type_case->types[side], out);
     }
 }
+
+char *type_case_describe(const char *name)
+{
+    struct type_case type_case;
+    struct transfer transfer = {0};
+    struct heap_text text;
+    char *description = NULL;
+
+    if (type_case_parse(name, &type_case) && transfer_plan(&type_case, &transfer)) {
+        heap_text_open(&text);
+        transfer_describe(&type_case, &transfer, text.out);
+        description = heap_text_close(&text);
+    }
+    transfer_free(&transfer);
+    return description;
+}

@@ -39,3 +39,6 @@ void transfer_perform(const struct transfer *transfer, const uint8_t *from, int 
 /* For people: "MPI_Send of 3 x vector(...), received as 6 x int". */
 void transfer_describe(const struct type_case *type_case, const struct transfer *transfer,
                        FILE *out);
+
+/* The same for the case of this name, to free. NULL when it is no sound case. */
+char *type_case_describe(const char *name);

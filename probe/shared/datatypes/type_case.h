@@ -4,11 +4,6 @@
 #include "shared/cases/variant.h"
 #include "shared/datatypes/tree.h"
 
-#define TYPE_CASE_CHECK "datatypes.generated"
-
-/* Before a case's name in a plan: look for a smaller case that fails. */
-#define TYPE_CASE_SHRINK "shrink/"
-
 /* The simplest first. */
 enum type_call {
     TYPE_CALL_PACK,

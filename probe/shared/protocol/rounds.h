@@ -1,7 +1,7 @@
 /* Who meets whom when hosts are tested in pairs. In one round, a host has at most one partner. */
 #pragma once
 
-#include "shared/cases/catalogue.h"
+#include "shared/cases/level.h"
 
 /* Up to this many hosts, every level tests every pair. */
 #define ALL_PAIRS_MOST_HOSTS 32

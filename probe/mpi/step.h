@@ -1,0 +1,36 @@
+/* What a check is given for each step, and how it reports on it. */
+#pragma once
+
+#include "mpi/probe.h"
+
+/* One operation, at one size, verified. */
+struct step {
+    struct probe *probe;
+    const struct variant *variant;
+    size_t bytes;       /* of the largest block that one rank sends to another */
+    struct shape shape; /* the variant's, grown to that size */
+    uint32_t round;
+    bool nonblocking;
+    MPI_Comm comm;
+    int rank; /* in `comm` */
+    int size;
+    enum symptom symptom;
+    char *problem; /* the first that this rank met; NULL while all is well */
+};
+
+/*
+ * These record what went wrong, if anything did, and take `problem` over. A step still makes all
+ * its calls afterwards, as the other ranks are waiting in theirs.
+ */
+void step_note(struct step *step, enum symptom symptom, char *problem);
+void step_note_mpi(struct step *step, const char *call, int code);
+
+/* Completes a non-blocking call that returned `code`. */
+void step_wait(struct step *step, const char *call, int code, MPI_Request *request);
+
+/* Hands a filled buffer to the library, and takes it back. */
+void step_hand_over(struct step *step, struct buffer *buffer);
+void step_take_back(struct step *step, struct buffer *buffer);
+
+/* As step_note, for what was found in a buffer that was taken back. Verifies its guards too. */
+void step_note_contents(struct step *step, const struct buffer *buffer, char *problem);
