@@ -4,7 +4,6 @@ project(mpidoctor VERSION 0.1.0 LANGUAGES C)
 include(CTest)
 
 option(MPIDOCTOR_STRICT "Treat compiler warnings as errors" OFF)
-option(MPIDOCTOR_GPU "Build the GPU checks when the CUDA and NCCL headers are found" ON)
 option(MPIDOCTOR_SANITIZE "Build the advisor and the unit tests with ASan and UBSan" OFF)
 option(MPIDOCTOR_FUZZ "Link tests/fuzz with libFuzzer; needs clang and MPIDOCTOR_SANITIZE" OFF)
 
@@ -28,23 +27,7 @@ pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 pkg_check_modules(HWLOC REQUIRED hwloc>=2)
 find_package(MPI COMPONENTS C)
 
-# Of CUDA, NCCL and UCX only the headers are needed: the libraries are loaded at run time.
-if(MPIDOCTOR_GPU)
-  set(gpu_hints ${PROJECT_SOURCE_DIR}/.deps/gpu-headers $ENV{CUDA_HOME} $ENV{NCCL_HOME}
-                $ENV{CONDA_PREFIX} /usr/local/cuda)
-  set(gpu_suffixes include targets/x86_64-linux/include targets/sbsa-linux/include)
-  find_path(MPIDOCTOR_CUDA_INCLUDE_DIR cuda.h HINTS ${gpu_hints} PATH_SUFFIXES ${gpu_suffixes})
-  find_path(MPIDOCTOR_NCCL_INCLUDE_DIR nccl.h HINTS ${gpu_hints} PATH_SUFFIXES ${gpu_suffixes})
-else()
-  set(MPIDOCTOR_CUDA_INCLUDE_DIR "")
-endif()
-if(NOT MPIDOCTOR_CUDA_INCLUDE_DIR)
-  set(MPIDOCTOR_NCCL_INCLUDE_DIR "") # nccl.h includes CUDA's headers
-  message(STATUS "GPU checks are off: cuda.h was not found (set CUDA_HOME)")
-elseif(NOT MPIDOCTOR_NCCL_INCLUDE_DIR)
-  message(STATUS "NCCL checks are off: nccl.h was not found (set NCCL_HOME)")
-endif()
-
+# Of UCX only the header is needed: the library is loaded at run time.
 find_path(MPIDOCTOR_UCX_INCLUDE_DIR uct/api/uct.h HINTS $ENV{UCX_HOME} PATH_SUFFIXES include)
 if(NOT MPIDOCTOR_UCX_INCLUDE_DIR)
   message(STATUS "UCX will not be asked for its memory domains: uct.h was not found (set UCX_HOME)")

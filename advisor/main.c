@@ -1,4 +1,5 @@
-/* mpidoctor: launches the probe and judges what it measures. It never links MPI or CUDA. */
+/* mpidoctor: launches the probe and judges what it measures. It never links MPI or a GPU library.
+ */
 #include "base/console.h"
 #include "base/text.h"
 #include "commands/commands.h"

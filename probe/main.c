@@ -24,7 +24,7 @@ static void open_gpu_libraries(struct probe *probe)
         return;
     gpu_open(&probe->gpu);
     if ((probe->options.families & FAMILY_NCCL) && probe->gpu.state == GPU_READY)
-        nccl_load(&probe->nccl);
+        nccl_load(&probe->nccl, probe->gpu.backend);
     inventory_report_gpu(probe);
 }
 
@@ -97,6 +97,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
 
     uname(&probe.system);
+    probe.gpu = gpu_unopened(gpu_backends.items);
     reporter_init(&probe.reporter, probe.options.nonce);
     inventory_report_process(&probe, BUILD_NAME(PROBE_BUILD));
     watchdog_start(&probe.watchdog, &probe.reporter, probe.options.start_timeout,

@@ -123,10 +123,30 @@ static char *log_filter(struct scrubber *scrubber, const char *text)
 static bool is_public(const char *key)
 {
     static const char *const keys[] = {
-        "id",          "fault",      "variant", "other_variants", "status",      "symptom",
-        "severity",    "links",      "verdict", "level",          "ucx",         "cuda",
-        "nccl",        "kernel",     "time",    "version",        "mpi.version", "ucx.version",
-        "cuda.driver", "mpi.family", "phase",   "state",
+        "id",
+        "fault",
+        "variant",
+        "other_variants",
+        "status",
+        "symptom",
+        "severity",
+        "links",
+        "verdict",
+        "level",
+        "ucx",
+        "cuda",
+        "nccl",
+        "kernel",
+        "time",
+        "version",
+        "mpi.version",
+        "ucx.version",
+        "cuda.driver",
+        "gpu.backend",
+        "gpu.driver_version",
+        "mpi.family",
+        "phase",
+        "state",
     };
     for (size_t i = 0; key && i < sizeof keys / sizeof keys[0]; i++)
         if (strcmp(key, keys[i]) == 0)

@@ -116,7 +116,7 @@ static void print_program(const struct markdown *markdown, const cJSON *record,
     }
     fprintf(markdown->out,
             "`%s.c` needs only `mpicc`%s. It runs: %s. It prints `right` on a sound stack.%s\n",
-            attachment->name, program->uses_gpu ? " and the CUDA driver" : "",
+            attachment->name, program->uses_gpu ? " and the GPU's driver" : "",
             markup_text(arena, program->title),
             program->may_pass ? " The fault comes and goes, so it may take several launches." : "");
     markup_block(

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "bug_report/arithmetic.h"
 #include "bug_report/scenario.h"
+#include "gpu/backends.h"
+#include "shared/protocol/facts.h"
 
 #include <math.h>
 #include <string.h>
@@ -196,6 +198,10 @@ static struct program program_for_case(struct arena *arena, const char *template
     program.longest_seconds =
         describe_effort(&work, program.may_pass, timeout > 0 ? timeout : DEFAULT_TIMEOUT);
     template_set(&work.fill, "written_by", WRITTEN_BY);
+    template_set(
+        &work.fill, "gpu_backend",
+        gpu_backend_named(json_text(record_at(arena, record, "stack/facts"), FACT_GPU_BACKEND))
+            ->id);
     template_set(&work.fill, "title", program.title);
     describe_memory(&work.fill, scenario->check->memory);
     describe_layout(&work.fill, scenario);

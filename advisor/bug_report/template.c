@@ -40,7 +40,7 @@ static const char *value_of(const struct template_fill *fill, const char *name)
     return NULL;
 }
 
-static const char *print_line(const struct template_fill *fill, char *line, FILE *out)
+static const char *print_with_values(const struct template_fill *fill, char *line, FILE *out)
 {
     for (bool is_name = false; line; is_name = !is_name) {
         const char *piece = strsep(&line, "@");
@@ -50,14 +50,21 @@ static const char *print_line(const struct template_fill *fill, char *line, FILE
                                 fill->directory, text_printable(fill->arena, piece, 40));
         fputs(text, out);
     }
-    fputc('\n', out);
+
     return NULL;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): templates use one another */
-static const char *print_installed(const struct template_fill *fill, const char *name, FILE *out)
+static const char *print_installed(const struct template_fill *fill, char *name, FILE *out)
 {
-    const char *path = arena_format(fill->arena, "%s/%s.c.in", fill->directory, name);
+    struct text_builder file;
+    text_builder_open(&file);
+    const char *problem = print_with_values(fill, name, file.out);
+    const char *path = arena_format(fill->arena, "%s/%s.c.in", fill->directory,
+                                    text_builder_close(fill->arena, &file));
+    if (problem)
+        return problem;
+
     char *text = NULL;
     size_t bytes = 0;
     const int error = file_read(fill->arena, path, MIB, &text, &bytes);
@@ -86,10 +93,11 @@ const char *template_print(const struct template_fill *fill, const char *text, F
         } else if (text_equal(line, "//end")) {
             if (hidden_from == depth--)
                 hidden_from = 0;
+        } else if (!hidden_from && text_starts_with(line, "//use ")) {
+            problem = print_installed(fill, line + strlen("//use "), out);
         } else if (!hidden_from) {
-            problem = text_starts_with(line, "//use ")
-                          ? print_installed(fill, line + strlen("//use "), out)
-                          : print_line(fill, line, out);
+            problem = print_with_values(fill, line, out);
+            fputc('\n', out);
         }
     }
     return problem;

@@ -13,9 +13,6 @@ static void survey(struct diagnosis_state *state)
     struct result result = launcher_fallback_run(state, &experiment);
 
     diagnosis->obstacle = result.obstacle;
-    if (!result.obstacle && state->driver->gpu_untestable)
-        diagnosis->obstacle = "a GPU is present, but this mpidoctor was built without cuda.h; "
-                              "rebuild it, or give --skip gpu,nccl";
     diagnosis->outcomes = result.outcomes;
     diagnosis->job =
         (struct job_size){.ranks = state->driver->ranks.count,

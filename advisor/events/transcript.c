@@ -181,5 +181,6 @@ void transcript_end(struct transcript *transcript)
     transcript->cut_events = scanner_end(&transcript->scanner);
     tdestroy(transcript->process_tree, keep_in_arena);
     transcript->process_tree = NULL;
+    facts_add_aliases(transcript->arena, &transcript->facts);
     transcript->hosts = world_by_host(transcript->arena, transcript->processes);
 }

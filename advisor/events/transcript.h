@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "events/scanner.h"
+#include "gpu/backends.h"
 #include "model/facts.h"
 #include "model/outcome.h"
 
@@ -20,6 +21,7 @@ struct step_position {
 
 struct process_gpu {
     bool opened;
+    const struct gpu_backend *backend;
     const char *uuid;
     int visible_count; /* these two are -1 when it cannot tell */
     int physical_count;
@@ -110,7 +112,6 @@ struct transcript {
     LIST(struct failure_event) failures;
     fact_list facts;
 
-    bool gpu_untestable;
     size_t launch_size; /* 0 when the launcher does not say */
     size_t gpus_opened;
     size_t pair_summaries;

@@ -86,6 +86,7 @@ static void on_gpu(struct transcript *transcript, struct process *process, const
     transcript->gpus_opened += !process->gpu.opened;
     process->gpu = (struct process_gpu){
         .opened = true,
+        .backend = gpu_backend_named(json_text(event, KEY_BACKEND)),
         .uuid = text_of(transcript, event, KEY_UUID),
         .visible_count = int_of(event, KEY_VISIBLE),
         .physical_count = int_of(event, KEY_PHYSICAL),
@@ -93,7 +94,6 @@ static void on_gpu(struct transcript *transcript, struct process *process, const
         .driver_version = text_of(transcript, event, KEY_DRIVER),
         .runtime_version = text_of(transcript, event, KEY_RUNTIME),
     };
-    transcript->gpu_untestable |= event_size(event, KEY_UNTESTABLE) != 0;
 }
 
 static void on_joined(struct transcript *transcript, struct process *process, const cJSON *event)

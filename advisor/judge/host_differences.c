@@ -112,7 +112,7 @@ struct evidence inventory_differences(struct arena *arena, const struct inventor
     } traits[] = {
         {TRAIT_MPI, "MPI", false},
         {TRAIT_UCX, "UCX", false},
-        {TRAIT_DRIVER, "CUDA driver", false},
+        {TRAIT_DRIVER, "GPU driver", false},
         {TRAIT_NCCL, "NCCL", false},
         {TRAIT_RDMA_PORTS, "active RDMA ports", false},
         {TRAIT_MEMLOCK_KIB, "locked-memory limit", true},

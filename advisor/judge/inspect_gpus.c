@@ -21,15 +21,19 @@ static void inspect_version(struct inspection *inspection)
             continue;
         known = true;
         if (strtol(gpu->runtime_version, NULL, 10) > strtol(gpu->driver_version, NULL, 10))
-            inspection_complain(inspection, *each,
-                                arena_format(inspection->arena,
-                                             "the CUDA runtime is %s, and the driver supports %s",
-                                             gpu->runtime_version, gpu->driver_version));
+            inspection_complain(
+                inspection, *each,
+                arena_format(inspection->arena, "the %s runtime is %s, and the driver supports %s",
+                             gpu->backend->name, gpu->runtime_version, gpu->driver_version));
     }
-    inspection_skip_unless(inspection, known, "no CUDA runtime (libcudart) is on the library path");
+    const struct gpu_backend *backend = facts_gpu_backend(inspection->transcript->facts);
+    inspection_skip_unless(inspection, known,
+                           arena_format(inspection->arena,
+                                        "no %s runtime (%s) is on the library path", backend->name,
+                                        backend->runtime_library));
 }
 
-/* CUDA stops at the first entry that names no device, which is how -1 hides GPUs on purpose. */
+/* A driver stops at the first entry that names no device, which is how -1 hides GPUs on purpose. */
 static void inspect_ordinals(struct inspection *inspection)
 {
     LIST_EACH (each, inspection->processes) {
@@ -39,15 +43,15 @@ static void inspect_ordinals(struct inspection *inspection)
             (size_t)gpu->visible_count >= entries.count)
             continue;
         const char *entry = entries.items[gpu->visible_count];
-        /* With neither a device nor NVML, this may be a node without GPUs that inherited the list.
+        /* With no sign of a GPU, this may be a node without any that inherited the list.
          */
         bool has_gpus = gpu->visible_count > 0 || gpu->physical_count > 0;
         if (has_gpus && entry[strspn(entry, "0123456789")] == '\0')
             inspection_complain(
                 inspection, *each,
                 arena_format(inspection->arena,
-                             "CUDA_VISIBLE_DEVICES=%s names device %.20s, which does not "
-                             "exist, so it sees %d",
+                             "%s=%s names device %.20s, which does not exist, so it sees %d",
+                             gpu->backend->visibility_variable,
                              text_printable(inspection->arena, gpu->visible_list, 100), entry,
                              gpu->visible_count));
     }

@@ -194,7 +194,6 @@ static void learn(struct probe_driver *driver, const struct launch *launch, stru
         facts_add(arena, &driver->facts, fact->name, fact->value);
     if (world_size(driver->ranks) == 0 && transcript->processes.count >= driver->ranks.count)
         driver->ranks = transcript->processes;
-    driver->gpu_untestable |= transcript->gpu_untestable;
 }
 
 settings launch_forwarded_settings(const struct probe_driver *driver, settings changes)

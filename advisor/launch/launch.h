@@ -5,7 +5,7 @@
 
 struct deadlines {
     double step;
-    double start; /* for MPI, CUDA or NCCL to start, however busy */
+    double start; /* for MPI, the GPU or NCCL to start, however busy */
     double quiet; /* for a start in which no process shows that it is busy */
 };
 

@@ -34,10 +34,9 @@ struct probe_driver {
     /* Learnt from launches with the user's own settings. */
     fact_list facts;
     process_list ranks;
-    bool gpu_untestable;
 
     double slowest_step_seconds;
-    double slowest_start_seconds; /* of MPI, CUDA or NCCL; 0 until MPI has started once */
+    double slowest_start_seconds; /* of MPI, the GPU or NCCL; 0 until MPI has started once */
     bool hang_confirmed;
     bool finalize_stalled;
     struct network_findings network;

@@ -60,11 +60,26 @@ void facts_add(struct arena *arena, fact_list *facts, const char *name, const ch
     add_if_new(arena, facts, name, value);
 }
 
+const struct gpu_backend *facts_gpu_backend(fact_list facts)
+{
+    return gpu_backend_named(facts_get(facts, FACT_GPU_BACKEND));
+}
+
+void facts_add_aliases(struct arena *arena, fact_list *facts)
+{
+    for (const struct fact_alias *each = facts_gpu_backend(*facts)->aliases; each->fact; each++)
+        add_if_new(arena, facts, each->alias, facts_get(*facts, each->fact));
+}
+
 bool fact_is_known(const char *name)
 {
     static const char *const known[] = {FACT_ALL};
     for (size_t i = 0; i < sizeof known / sizeof known[0]; i++)
         if (strcmp(name, known[i]) == 0)
             return true;
+    LIST_EACH (backend, gpu_backends)
+        for (const struct fact_alias *each = backend->aliases; each->fact; each++)
+            if (strcmp(name, each->alias) == 0)
+                return true;
     return text_starts_with(name, FACT_ENV_PREFIX);
 }

@@ -53,7 +53,7 @@ static void add_stack(const struct report *report, cJSON *stack)
 
     json_add_text_or_null(stack, "mpi", view_mpi(report));
     json_add_text_or_null(stack, "ucx", facts_get(driver->facts, FACT_UCX_VERSION));
-    json_add_text_or_null(stack, "cuda", facts_get(driver->facts, FACT_CUDA_DRIVER));
+    json_add_text_or_null(stack, "cuda", facts_get(driver->facts, "cuda.driver"));
     json_add_text_or_null(stack, "nccl", facts_get(driver->facts, FACT_NCCL_VERSION));
     json_add_strings(stack, "hosts", world_hosts(report->arena, driver->ranks));
     json_add_size(stack, "ranks", driver->ranks.count);
@@ -62,9 +62,9 @@ static void add_stack(const struct report *report, cJSON *stack)
     add_circumstances(report->arena, stack, driver);
 
     cJSON *gpu_aware = cJSON_AddObjectToObject(stack, "gpu_aware");
-    json_add_text_or_null(gpu_aware, "claimed", facts_get(driver->facts, FACT_MPI_CUDA_QUERY));
-    json_add_text_or_null(gpu_aware, "built", facts_get(driver->facts, FACT_MPI_CUDA_BUILD));
-    json_add_text_or_null(gpu_aware, "ucx", facts_get(driver->facts, FACT_UCX_CUDA_DOMAIN));
+    json_add_text_or_null(gpu_aware, "claimed", facts_get(driver->facts, FACT_MPI_GPU_QUERY));
+    json_add_text_or_null(gpu_aware, "built", facts_get(driver->facts, FACT_MPI_GPU_BUILD));
+    json_add_text_or_null(gpu_aware, "ucx", facts_get(driver->facts, FACT_UCX_GPU_DOMAIN));
     cJSON_AddStringToObject(gpu_aware, "measured", view_gpu_aware(report));
 
     cJSON *facts = cJSON_AddObjectToObject(stack, "facts");

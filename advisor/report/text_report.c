@@ -15,9 +15,10 @@ static const char *fact_or(const struct report *report, const char *name, const 
 static const char *describe_libraries(const struct report *report)
 {
     struct arena *arena = report->arena;
+    const struct gpu_backend *backend = facts_gpu_backend(report->driver->facts);
     const char *ucx = fact_or(report, FACT_UCX_VERSION, NULL);
-    const char *gpu_driver = fact_or(report, FACT_CUDA_DRIVER, NULL);
-    const char *toolkit = fact_or(report, FACT_CUDA_TOOLKIT, NULL);
+    const char *gpu_driver = fact_or(report, FACT_GPU_DRIVER, NULL);
+    const char *toolkit = fact_or(report, FACT_GPU_RUNTIME, NULL);
     const char *gpu = fact_or(report, FACT_GPU_NAME, NULL);
     const char *nccl = fact_or(report, FACT_NCCL_VERSION, NULL);
     string_list parts = {0};
@@ -26,27 +27,28 @@ static const char *describe_libraries(const struct report *report)
         LIST_ADD(
             arena, parts,
             arena_format(
-                arena, "UCX %s (%s CUDA%s)", ucx,
-                text_equal(fact_or(report, FACT_UCX_CUDA_BUILD, NULL), "yes") ? "with" : "without",
+                arena, "UCX %s (%s %s%s)", ucx,
+                text_equal(fact_or(report, FACT_UCX_GPU_BUILD, NULL), "yes") ? "with" : "without",
+                backend->name,
                 text_equal(fact_or(report, FACT_UCX_LOADED, NULL), "yes") ? "" : ", not in use"));
     if (gpu)
         LIST_ADD(arena, parts,
                  arena_format(arena, "%s x %s", fact_or(report, FACT_GPU_COUNT, "?"), gpu));
     if (gpu_driver)
-        LIST_ADD(arena, parts, arena_format(arena, "CUDA driver %s", gpu_driver));
+        LIST_ADD(arena, parts, arena_format(arena, "%s driver %s", backend->name, gpu_driver));
     if (toolkit)
-        LIST_ADD(arena, parts, arena_format(arena, "CUDA runtime %s", toolkit));
+        LIST_ADD(arena, parts, arena_format(arena, "%s runtime %s", backend->name, toolkit));
     if (nccl)
-        LIST_ADD(arena, parts, arena_format(arena, "NCCL %s", nccl));
+        LIST_ADD(arena, parts, arena_format(arena, "%s %s", backend->collectives_name, nccl));
     return parts.count ? text_join(arena, parts, ", ") : NULL;
 }
 
 static const char *describe_gpu(const struct report *report)
 {
     static const char *const claims[][2] = {
-        {FACT_MPI_CUDA_BUILD, "MPI's build"},
-        {FACT_MPI_CUDA_QUERY, "MPI's query"},
-        {FACT_UCX_CUDA_DOMAIN, "UCX's memory domains"},
+        {FACT_MPI_GPU_BUILD, "MPI's build"},
+        {FACT_MPI_GPU_QUERY, "MPI's query"},
+        {FACT_UCX_GPU_DOMAIN, "UCX's memory domains"},
     };
     struct arena *arena = report->arena;
     string_list parts = {0};

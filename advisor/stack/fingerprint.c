@@ -20,8 +20,8 @@ static const struct {
     [PART_UCX] = {"ucx", FACT_UCX_LIBRARY, "libucp.so.0"},
     [PART_CONFIGURATION] = {"configuration", NULL, NULL},
     [PART_RULES] = {"rules", NULL, NULL},
-    [PART_DRIVER] = {"driver", NULL, "libcuda.so.1"},
-    [PART_NCCL] = {"nccl", FACT_NCCL_LIBRARY, "libnccl.so.2"},
+    [PART_DRIVER] = {"driver", NULL, NULL},
+    [PART_NCCL] = {"nccl", FACT_NCCL_LIBRARY, NULL},
 };
 
 const char *part_name(enum part part)
@@ -132,6 +132,11 @@ struct fingerprint fingerprint_take(struct arena *arena, const char *mpicc, fact
             stamp_first(arena, builder.out, directories, basename(loaded));
         if (parts[part].libraries)
             stamp_first(arena, builder.out, directories, parts[part].libraries);
+        LIST_EACH (backend, gpu_backends)
+            if (part >= FIRST_GPU_PART)
+                stamp_first(arena, builder.out, directories,
+                            part == PART_DRIVER ? backend->driver_library
+                                                : backend->collectives_library);
         stamp_particulars(arena, builder.out, part, mpicc);
         fingerprint.parts[part] = digest_text(arena, text_builder_close(arena, &builder));
     }

@@ -37,11 +37,17 @@ string_list job_host_names(struct arena *arena, string_list hosts)
 
 static enum gpu_offer gpus_offered(char *const *environment)
 {
-    const char *visible = environment_value(environment, "CUDA_VISIBLE_DEVICES");
-    if (!visible)
-        return GPUS_UNSAID;
-    bool none = !*visible || text_equal(visible, "-1") || text_equal(visible, "NoDevFiles");
-    return none ? GPUS_HIDDEN : GPUS_NAMED;
+    enum gpu_offer offer = GPUS_UNSAID;
+
+    LIST_EACH (backend, gpu_backends) {
+        const char *visible = environment_value(environment, backend->visibility_variable);
+        if (!visible)
+            continue;
+        if (*visible && !text_equal(visible, "-1") && !text_equal(visible, "NoDevFiles"))
+            return GPUS_NAMED;
+        offer = GPUS_HIDDEN;
+    }
+    return offer;
 }
 
 /* Hosts that cannot be read are left out: no result then passes for one from the same nodes. */

@@ -3,6 +3,7 @@
 #include "base/digest.h"
 #include "base/files.h"
 #include "base/text.h"
+#include "gpu/backends.h"
 
 #include <ifaddrs.h>
 #include <net/if.h>
@@ -28,22 +29,32 @@ static void add_subnets(struct arena *arena, string_list *traits)
     freeifaddrs(all);
 }
 
+static void add_gpus(struct arena *arena, const char *module, string_list *traits)
+{
+    const string_list gpus =
+        directory_glob(arena, arena_format(arena, "/sys/bus/pci/drivers/%s", module), "*:*/device");
+
+    LIST_ADD(arena, *traits,
+             digest_file(arena, arena_format(arena, "/sys/module/%s/version", module)));
+    LIST_EACH (gpu, gpus)
+        LIST_ADD(arena, *traits,
+                 arena_format(arena, "%zu %s", gpus.count, digest_file(arena, *gpu)));
+}
+
 const char *node_kind(struct arena *arena)
 {
     static const char *const files[] = {"/sys/devices/system/cpu/modalias",
-                                        "/sys/devices/system/cpu/present",
-                                        "/sys/module/nvidia/version"};
+                                        "/sys/devices/system/cpu/present"};
     string_list traits = directory_glob(arena, "/sys/class/infiniband", "*");
-    string_list gpus = directory_glob(arena, "/sys/bus/pci/drivers/nvidia", "*:*/device");
+
     struct utsname system = {0};
 
     uname(&system);
     LIST_ADD(arena, traits, arena_format(arena, "%s %s", system.machine, system.release));
     for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
         LIST_ADD(arena, traits, digest_file(arena, files[i]));
-    LIST_EACH (gpu, gpus)
-        LIST_ADD(arena, traits,
-                 arena_format(arena, "%zu %s", gpus.count, digest_file(arena, *gpu)));
+    LIST_EACH (backend, gpu_backends)
+        add_gpus(arena, backend->kernel_module, &traits);
     add_subnets(arena, &traits);
     strings_sort_unique(&traits);
     return digest_text(arena, text_join(arena, traits, "\n"));

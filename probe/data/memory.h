@@ -18,6 +18,3 @@ struct memory {
 };
 
 extern const struct memory_ops host_memory_ops;
-
-/* What this host, and the job's control group, can still give without swapping or killing. */
-size_t host_memory_available(void);

@@ -1,7 +1,8 @@
-/* This rank's GPU. Built from cuda/, or from gpu_without_cuda.c when cuda.h is missing. */
+/* This rank's GPU, whichever back end drives it. */
 #pragma once
 
 #include "data/memory.h"
+#include "gpu/backends.h"
 #include "shared/cases/check.h"
 
 #include <stdbool.h>
@@ -9,7 +10,6 @@
 
 enum gpu_state {
     GPU_ABSENT,
-    GPU_UNTESTABLE, /* there, but this build has no CUDA support */
     GPU_BROKEN,
     GPU_READY,
 };
@@ -26,18 +26,21 @@ struct gpu_ops {
 };
 
 struct gpu {
+    const struct gpu_backend *backend;
     enum gpu_state state;
     char *problem; /* why it is not ready */
     char *name;
     char *uuid;
     char *pci_address;
     int visible_count;  /* -1 when there is no driver */
-    int physical_count; /* -1 when NVML cannot tell */
+    int physical_count; /* -1 when the management library cannot tell */
     char *driver_version;
-    char *runtime_version; /* of the libcudart that an application would find */
+    char *runtime_version; /* of the one that an application would find */
     const struct gpu_ops *ops;
     void *driver;
 };
+
+struct gpu gpu_unopened(const struct gpu_backend *backend);
 
 /* Picks a device by the node-local rank and makes its context current, as MPI wants before Init. */
 void gpu_open(struct gpu *gpu);

@@ -1,10 +1,10 @@
 #include "gpu/nccl.h"
 
+#include "gpu/nccl_api.h"
 #include "runtime/loader.h"
 #include "shared/base/heap.h"
 
 #include <dlfcn.h>
-#include <nccl.h>
 #include <string.h>
 
 _Static_assert(sizeof(ncclUniqueId) == NCCL_ID_BYTES, "NCCL's id has changed its size");
@@ -24,16 +24,15 @@ struct nccl_state {
     ENTRY_POINT(ncclSend);
     ENTRY_POINT(ncclRecv);
     ENTRY_POINT(ncclCommDestroy);
-    const char *(*last_error)(ncclComm_t); /* NULL before NCCL 2.13 */
+    ENTRY_POINT(ncclGetLastError); /* NULL before NCCL 2.13 */
     ncclComm_t communicator;
 };
 
 /* Under NCCL_COMM_BLOCKING=0, calls return before they are done. */
 static ncclResult_t settle(const struct nccl_state *state, ncclResult_t result)
 {
-    const ncclResult_t in_progress = 7; /* ncclInProgress, which headers before 2.14 lack */
     ncclResult_t asked = ncclSuccess;
-    while (result == in_progress && asked == ncclSuccess)
+    while (result == ncclInProgress && asked == ncclSuccess)
         asked = state->ncclCommGetAsyncError(state->communicator, &result);
     return asked == ncclSuccess ? result : asked;
 }
@@ -43,7 +42,7 @@ static char *describe(const struct nccl_state *state, const char *call, ncclResu
     result = settle(state, result);
     if (result == ncclSuccess)
         return NULL;
-    const char *cause = state->last_error ? state->last_error(NULL) : "";
+    const char *cause = state->ncclGetLastError ? state->ncclGetLastError(NULL) : "";
     return heap_format("%s: %s%s%s", call, state->ncclGetErrorString(result), *cause ? ": " : "",
                        cause);
 }
@@ -138,7 +137,7 @@ static const struct nccl_ops ops = {
 
 static bool bind_library(void *library, struct nccl_state *state)
 {
-    loader_bind(library, "ncclGetLastError", &state->last_error);
+    LOAD_ENTRY_POINT(library, state, ncclGetLastError);
     return LOAD_ENTRY_POINT(library, state, ncclGetVersion) &&
            LOAD_ENTRY_POINT(library, state, ncclGetErrorString) &&
            LOAD_ENTRY_POINT(library, state, ncclGetUniqueId) &&
@@ -153,12 +152,12 @@ static bool bind_library(void *library, struct nccl_state *state)
            LOAD_ENTRY_POINT(library, state, ncclCommDestroy);
 }
 
-void nccl_load(struct nccl *nccl)
+void nccl_load(struct nccl *nccl, const struct gpu_backend *backend)
 {
     *nccl = (struct nccl){.state = heap_zeroed(1, sizeof *nccl->state)};
-    void *library = dlopen("libnccl.so.2", RTLD_LAZY);
+    void *library = dlopen(backend->collectives_library, RTLD_LAZY);
     if (!library || !bind_library(library, nccl->state)) {
-        nccl->problem = heap_format("no NCCL: %s", dlerror());
+        nccl->problem = heap_format("no %s: %s", backend->collectives_name, dlerror());
         return;
     }
     nccl->ops = &ops;

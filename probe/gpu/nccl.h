@@ -1,5 +1,7 @@
-/* NCCL. Built from nccl_library.c, or from nccl_without_header.c when nccl.h is missing. */
+/* NCCL, or the library with its interface that the GPU's back end names. */
 #pragma once
+
+#include "gpu/backends.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,4 +35,4 @@ struct nccl {
     struct nccl_state *state;
 };
 
-void nccl_load(struct nccl *nccl);
+void nccl_load(struct nccl *nccl, const struct gpu_backend *backend);

@@ -34,36 +34,39 @@ static const char *ompi_flag(const char *symbol)
     return !flag ? NULL : *flag ? "yes" : "no";
 }
 
-static const char *cuda_query(void)
+static const char *mpi_query(const char *symbol)
 {
     int (*query)(void) = NULL;
-    if (!loader_bind(RTLD_DEFAULT, "MPIX_Query_cuda_support", &query))
+    if (!loader_bind(RTLD_DEFAULT, symbol, &query))
         return NULL;
     return query() ? "yes" : "no";
 }
 
-void claims_report_mpi(struct reporter *reporter)
+void claims_report_mpi(struct reporter *reporter, const struct gpu_backend *backend)
 {
-    REPORT(reporter, EVENT_FACTS, TEXT(FACT_OMPI_PML, ompi_selected_pml()),
-           TEXT(FACT_MPI_CUDA_BUILD, ompi_flag("opal_built_with_cuda_support")),
-           TEXT(FACT_OMPI_CUDA_ENABLED, ompi_flag("opal_cuda_support")),
-           TEXT(FACT_MPI_CUDA_QUERY, cuda_query()));
+    REPORT(reporter, EVENT_FACTS, TEXT(FACT_GPU_BACKEND, backend->id),
+           TEXT(FACT_OMPI_PML, ompi_selected_pml()),
+           TEXT(FACT_MPI_GPU_BUILD, ompi_flag(backend->ompi_build_flag)),
+           TEXT(FACT_OMPI_GPU_ENABLED, ompi_flag(backend->ompi_enabled_flag)),
+           TEXT(FACT_MPI_GPU_QUERY, mpi_query(backend->mpi_query)));
 }
 
-static bool report_ucx(struct reporter *reporter, int extra_dlopen_flags)
+static bool report_ucx(struct reporter *reporter, const struct gpu_backend *backend,
+                       int extra_dlopen_flags)
 {
     void *library = dlopen("libucp.so.0", RTLD_LAZY | extra_dlopen_flags);
     const char *(*version)(void) = NULL;
     if (!library || !loader_bind(library, "ucp_get_version_string", &version))
         return false;
 
-    /* UCX keeps its CUDA support in a module beside the library. */
+    /* UCX keeps its support for GPUs in a module beside the library. */
     const char *path = loader_path_of(library, "ucp_get_version_string");
     const char *slash = path ? strrchr(path, '/') : NULL;
-    char *module = heap_format("%.*s/ucx/libuct_cuda.so.0", slash ? (int)(slash - path) : 0, path);
+    char *module =
+        heap_format("%.*s/ucx/libuct_%s.so.0", slash ? (int)(slash - path) : 0, path, backend->id);
     REPORT(reporter, EVENT_FACTS, TEXT(FACT_UCX_VERSION, version()), TEXT(FACT_UCX_LIBRARY, path),
            YES_NO(FACT_UCX_LOADED, extra_dlopen_flags & RTLD_NOLOAD),
-           YES_NO(FACT_UCX_CUDA_BUILD, access(module, F_OK) == 0));
+           YES_NO(FACT_UCX_GPU_BUILD, access(module, F_OK) == 0));
     free(module);
     return true;
 }
@@ -75,12 +78,12 @@ const char *claims_loaded_ucx_version(void)
     return library && loader_bind(library, "ucp_get_version_string", &version) ? version() : NULL;
 }
 
-bool claims_report_loaded_ucx(struct reporter *reporter)
+bool claims_report_loaded_ucx(struct reporter *reporter, const struct gpu_backend *backend)
 {
-    return report_ucx(reporter, RTLD_NOLOAD);
+    return report_ucx(reporter, backend, RTLD_NOLOAD);
 }
 
-void claims_report_unused_ucx(struct reporter *reporter)
+void claims_report_unused_ucx(struct reporter *reporter, const struct gpu_backend *backend)
 {
-    report_ucx(reporter, 0);
+    report_ucx(reporter, backend, 0);
 }

@@ -15,7 +15,7 @@ struct uct {
     ENTRY_POINT(uct_release_component_list);
 };
 
-/* A component with no domain, such as CUDA's without a device, is loaded but of no use. */
+/* A component with no domain, such as a GPU's without a device, is loaded but of no use. */
 static char *add_if_usable(const struct uct *uct, uct_component_h component, char *names)
 {
     uct_component_attr_t attributes = {.field_mask = UCT_COMPONENT_ATTR_FIELD_NAME |
@@ -28,7 +28,7 @@ static char *add_if_usable(const struct uct *uct, uct_component_h component, cha
     return longer;
 }
 
-void ucx_report_domains(struct reporter *reporter)
+void ucx_report_domains(struct reporter *reporter, const struct gpu_backend *backend)
 {
     void *library = dlopen("libuct.so.0", RTLD_LAZY | RTLD_NOLOAD);
     struct uct uct;
@@ -45,6 +45,6 @@ void ucx_report_domains(struct reporter *reporter)
         names = add_if_usable(&uct, components[i], names);
     uct.uct_release_component_list(components);
     REPORT(reporter, EVENT_FACTS, TEXT(FACT_UCX_DOMAINS, names),
-           YES_NO(FACT_UCX_CUDA_DOMAIN, strstr(names, "cuda")));
+           YES_NO(FACT_UCX_GPU_DOMAIN, strstr(names, backend->id)));
     free(names);
 }

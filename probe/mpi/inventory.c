@@ -47,9 +47,9 @@ void inventory_report_gpu(struct probe *probe)
 {
     const struct gpu *gpu = &probe->gpu;
     REPORT(&probe->reporter, EVENT_GPU, TEXT(KEY_UUID, gpu->uuid),
-           NUMBER(KEY_UNTESTABLE, gpu->state == GPU_UNTESTABLE),
-           NUMBER(KEY_VISIBLE, gpu->visible_count), NUMBER(KEY_PHYSICAL, gpu->physical_count),
-           TEXT(KEY_VISIBLE_LIST, getenv("CUDA_VISIBLE_DEVICES")),
+           TEXT(KEY_BACKEND, gpu->backend->id), NUMBER(KEY_VISIBLE, gpu->visible_count),
+           NUMBER(KEY_PHYSICAL, gpu->physical_count),
+           TEXT(KEY_VISIBLE_LIST, getenv(gpu->backend->visibility_variable)),
            TEXT(KEY_DRIVER, gpu->driver_version), TEXT(KEY_RUNTIME, gpu->runtime_version));
 }
 
@@ -59,20 +59,20 @@ static void report_gpu_stack(struct probe *probe)
     char *count = heap_format("%d", gpu->visible_count);
 
     REPORT(&probe->reporter, EVENT_FACTS, TEXT(FACT_GPU_NAME, gpu->name),
-           TEXT(FACT_GPU_COUNT, count), TEXT(FACT_CUDA_DRIVER, gpu->driver_version),
-           TEXT(FACT_CUDA_TOOLKIT, gpu->runtime_version),
-           YES_NO(FACT_NVML, gpu->physical_count >= 0),
+           TEXT(FACT_GPU_COUNT, count), TEXT(FACT_GPU_DRIVER, gpu->driver_version),
+           TEXT(FACT_GPU_RUNTIME, gpu->runtime_version),
+           YES_NO(FACT_GPU_MANAGEMENT, gpu->physical_count >= 0),
            TEXT(FACT_NCCL_VERSION, probe->nccl.version), TEXT(FACT_NCCL_LIBRARY, probe->nccl.path));
     free(count);
     if (probe->ucx_reported && gpu->state == GPU_READY)
-        ucx_report_domains(&probe->reporter);
+        ucx_report_domains(&probe->reporter, probe->gpu.backend);
 }
 
 static void report_stack(struct probe *probe, const char *library)
 {
     REPORT(&probe->reporter, EVENT_FACTS, TEXT(FACT_MPI_LIBRARY, library));
-    claims_report_mpi(&probe->reporter);
-    probe->ucx_reported = claims_report_loaded_ucx(&probe->reporter);
+    claims_report_mpi(&probe->reporter, probe->gpu.backend);
+    probe->ucx_reported = claims_report_loaded_ucx(&probe->reporter, probe->gpu.backend);
     if (probe->gpu.driver_version)
         report_gpu_stack(probe);
 }
@@ -105,9 +105,9 @@ void inventory_report_unused(struct probe *probe)
     if (probe->team.rank != 0)
         return;
     if (!probe->ucx_reported)
-        claims_report_unused_ucx(&probe->reporter);
+        claims_report_unused_ucx(&probe->reporter, probe->gpu.backend);
     if (!probe->nccl.version) {
-        nccl_load(&probe->nccl);
+        nccl_load(&probe->nccl, probe->gpu.backend);
         REPORT(&probe->reporter, EVENT_FACTS, TEXT(FACT_NCCL_VERSION, probe->nccl.version),
                TEXT(FACT_NCCL_LIBRARY, probe->nccl.path));
     }

@@ -60,7 +60,7 @@ static size_t choose_ranks(const struct item_run *run, struct step *step)
 static enum step_result conclude_step(struct item_run *run, struct step *step)
 {
     struct probe *probe = run->probe;
-    struct position *position = &probe->watchdog.position;
+    struct probe_position *position = &probe->watchdog.position;
     enum step_result result = RESULT_RIGHT;
 
     if (step->problem) {
@@ -110,7 +110,7 @@ static enum step_result run_step(struct item_run *run, const struct variant *var
 {
     struct probe *probe = run->probe;
     const struct probe_options *options = &probe->options;
-    struct position *position = &probe->watchdog.position;
+    struct probe_position *position = &probe->watchdog.position;
     struct step step = {
         .probe = probe,
         .variant = variant,

@@ -1,5 +1,6 @@
 #include "mpi/provision.h"
 
+#include "data/free_memory.h"
 #include "shared/base/heap.h"
 #include "shared/cases/groups.h"
 
@@ -27,7 +28,7 @@ static char *make_room_for_huge(struct probe *probe)
 
     buffer_release(&probe->send);
     buffer_release(&probe->receive);
-    size_t available = host_memory_available();
+    size_t available = free_memory_bytes("");
     if (available >= needed)
         return NULL;
     return heap_format("needs %zu GiB of free memory; there are %zu", needed / GIB,

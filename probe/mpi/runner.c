@@ -73,8 +73,7 @@ void runner_run_plan(struct probe *probe)
 {
     const struct gpu *gpu = &probe->gpu;
     /* Asked once, as the GPU checks are many and most jobs have no GPU. */
-    const int first_without_gpu =
-        team_first_with(&probe->team, gpu->state == GPU_ABSENT || gpu->state == GPU_UNTESTABLE);
+    const int first_without_gpu = team_first_with(&probe->team, gpu->state == GPU_ABSENT);
     bool transport_reported = false;
 
     for (size_t index = 1; index + 1 < probe->options.plan_count; index++) {

@@ -11,7 +11,7 @@ static const char usage[] =
     "Runs the checks (by default, all of the level) and prints one JSON event a line.\n"
     "  --level quick|full\n"
     "  --timeout SECONDS        longest time without progress\n"
-    "  --start-timeout SECONDS  the same for starting MPI, CUDA and NCCL\n"
+    "  --start-timeout SECONDS  the same for starting MPI, the GPU and NCCL\n"
     "  --trace                  announce every step\n"
     "  --seed N                 for the seeded checks\n"
     "  --leaders RANK,...       test only the pairs, between these ranks, one for each host\n"

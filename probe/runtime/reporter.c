@@ -2,19 +2,11 @@
 
 #include "shared/base/heap.h"
 
-#include <cjson/cJSON.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
-
-#define HEADER_FORMAT                                                                  \
-    "{\"" KEY_NONCE "\":\"%s\",\"" KEY_PROCESS "\":\"%016" PRIx64 "\",\"" KEY_SEQUENCE \
-    "\":%u,\"" KEY_EVENT "\":\"%s\""
 
 void reporter_init(struct reporter *reporter, const char *nonce)
 {
@@ -26,56 +18,100 @@ void reporter_init(struct reporter *reporter, const char *nonce)
     }
 }
 
-/* `line` has room for the seal and a newline after its `length` bytes. */
-static void seal_and_write(char *line, size_t length)
+/* Counts all that is put, and keeps what fits. */
+struct line {
+    char *text;
+    size_t room;
+    size_t length;
+};
+
+static void put_byte(struct line *line, char byte)
 {
-    event_seal(line, length, line + length);
-    length += EVENT_SEAL_BYTES;
-    line[length++] = '\n';
-    while (write(STDOUT_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
+    if (line->length < line->room)
+        line->text[line->length] = byte;
+    line->length++;
+}
+
+static void put_text(struct line *line, const char *text)
+{
+    while (*text)
+        put_byte(line, *text++);
+}
+
+static void put_digits(struct line *line, unsigned long long number, unsigned base, int fewest)
+{
+    char digits[sizeof "18446744073709551615"];
+    int count = 0;
+
+    for (; number > 0 || count < fewest; number /= base)
+        digits[count++] = "0123456789abcdef"[number % base];
+    while (count > 0)
+        put_byte(line, digits[--count]);
+}
+
+static void put_string(struct line *line, const char *text)
+{
+    put_byte(line, '"');
+    for (; *text; text++) {
+        if ((unsigned char)*text < ' ') {
+            put_text(line, "\\u");
+            put_digits(line, (unsigned char)*text, 16, 4);
+            continue;
+        }
+        if (*text == '"' || *text == '\\')
+            put_byte(line, '\\');
+        put_byte(line, *text);
+    }
+    put_byte(line, '"');
+}
+
+static void put_field(struct line *line, const struct field *field)
+{
+    const unsigned long long bits = (unsigned long long)field->number;
+
+    if (!field->is_number && !field->text)
+        return;
+    put_byte(line, ',');
+    put_string(line, field->key);
+    put_text(line, field->is_number && field->number < 0 ? ":-" : ":");
+    if (field->is_number)
+        put_digits(line, field->number < 0 ? -bits : bits, 10, 1);
+    else
+        put_string(line, field->text);
+}
+
+static void put_event(struct line *line, const struct reporter *reporter, unsigned sequence,
+                      const char *event, const struct field *fields)
+{
+    put_text(line, "{\"" KEY_NONCE "\":");
+    put_string(line, reporter->nonce);
+    put_text(line, ",\"" KEY_PROCESS "\":\"");
+    put_digits(line, reporter->process, 16, 16);
+    put_byte(line, '"');
+    put_field(line, &NUMBER(KEY_SEQUENCE, sequence));
+    put_field(line, &TEXT(KEY_EVENT, event));
+    for (; fields->key; fields++)
+        put_field(line, fields);
+
+    char seal[EVENT_SEAL_BYTES + 1];
+    event_seal(line->text, line->length < line->room ? line->length : line->room, seal);
+    put_text(line, seal);
+    put_byte(line, '\n');
 }
 
 void reporter_emit(struct reporter *reporter, const char *event, const struct field *fields)
 {
-    cJSON *object = cJSON_CreateObject();
-    for (const struct field *field = fields; field->key; field++) {
-        if (field->is_number)
-            cJSON_AddNumberToObject(object, field->key, (double)field->number);
-        else if (field->text)
-            cJSON_AddStringToObject(object, field->key, field->text);
-    }
-    char *body = cJSON_PrintUnformatted(object);
-    if (body) {
-        const int members = (int)(strlen(body) - strlen("{}"));
-        char *line = heap_format(HEADER_FORMAT "%s%.*s%*s", reporter->nonce, reporter->process,
-                                 reporter->sequence++, event, members ? "," : "", members, body + 1,
-                                 (int)EVENT_SEAL_BYTES, "");
-        seal_and_write(line, strlen(line) - EVENT_SEAL_BYTES);
-        free(line);
-    }
-    cJSON_free(body);
-    cJSON_Delete(object);
-}
+    const unsigned sequence = reporter->sequence++;
+    char on_stack[PIPE_BUF];
+    struct line line = {.text = on_stack, .room = sizeof on_stack};
 
-void reporter_emit_without_heap(struct reporter *reporter, const char *event,
-                                const struct field *fields)
-{
-    char line[PIPE_BUF];
-    const size_t room = sizeof line - EVENT_SEAL_BYTES - 1;
-    size_t length = (size_t)snprintf(line, room, HEADER_FORMAT, reporter->nonce, reporter->process,
-                                     reporter->sequence++, event);
-
-    for (const struct field *field = fields; field->key && length < room; field++) {
-        char *end = line + length;
-        if (field->is_number)
-            length +=
-                (size_t)snprintf(end, room - length, ",\"%s\":%lld", field->key, field->number);
-        else if (field->text)
-            length +=
-                (size_t)snprintf(end, room - length, ",\"%s\":\"%s\"", field->key, field->text);
+    put_event(&line, reporter, sequence, event, fields);
+    if (line.length > line.room) {
+        line = (struct line){.text = heap_zeroed(line.length, 1), .room = line.length};
+        put_event(&line, reporter, sequence, event, fields);
     }
-    if (length >= room)
-        abort();
-    seal_and_write(line, length);
+    while (write(STDOUT_FILENO, line.text, line.length) < 0 && errno == EINTR)
+        continue;
+    if (line.text != on_stack)
+        free(line.text);
 }

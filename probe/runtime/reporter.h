@@ -30,14 +30,7 @@ struct field {
 #define REPORT(reporter, event, ...) \
     reporter_emit(reporter, event, (struct field[]){__VA_ARGS__, {.key = NULL}})
 
-/*
- * For a signal handler, or a thread that cannot count on the heap. Texts must be short names
- * that need no escaping.
- */
-#define REPORT_WITHOUT_HEAP(reporter, event, ...) \
-    reporter_emit_without_heap(reporter, event, (struct field[]){__VA_ARGS__, {.key = NULL}})
-
 void reporter_init(struct reporter *reporter, const char *nonce);
+
+/* Safe in a signal handler, unless the event is longer than PIPE_BUF and so needs the heap. */
 void reporter_emit(struct reporter *reporter, const char *event, const struct field *fields);
-void reporter_emit_without_heap(struct reporter *reporter, const char *event,
-                                const struct field *fields);

@@ -3,6 +3,7 @@
 #include "runtime/helper_thread.h"
 #include "runtime/stack_sample.h"
 #include "shared/base/clock.h"
+#include "shared/base/heap.h"
 
 #include <signal.h>
 
@@ -22,6 +23,8 @@ enum {
     /* So many page faults show that a starting process is loading or setting something up. */
     BUSY_PAGE_FAULTS = 16,
     FIRST_START_BEAT_MS = 400,
+    /* Enough for the library's own handler too, which prints a backtrace. */
+    SIGNAL_STACK_BYTES = 256 * 1024,
 };
 
 /* A signal handler has no argument to carry this. */
@@ -37,10 +40,10 @@ static void sleep_ms(long milliseconds)
 
 static void report_failure(struct watchdog *watchdog, enum symptom symptom, int signal_number)
 {
-    REPORT_WITHOUT_HEAP(watchdog->reporter, EVENT_FAILURE, POSITION_FIELDS(watchdog->position),
-                        TEXT(KEY_SYMPTOM, symptom_name(symptom)), NUMBER(KEY_SIGNAL, signal_number),
-                        NUMBER(KEY_WAITING, watchdog->position.waiting),
-                        TEXT(KEY_CALL, watchdog->position.call));
+    REPORT(watchdog->reporter, EVENT_FAILURE, POSITION_FIELDS(watchdog->position),
+           TEXT(KEY_SYMPTOM, symptom_name(symptom)), NUMBER(KEY_SIGNAL, signal_number),
+           NUMBER(KEY_WAITING, watchdog->position.waiting),
+           TEXT(KEY_CALL, watchdog->position.call));
 }
 
 /* Since the last progress. */
@@ -61,14 +64,14 @@ static void announce_stall(struct watchdog *watchdog)
 {
     oversubscription_tick(&watchdog->oversubscription, 0, false);
     const char *state = stack_sample_main_thread();
-    REPORT_WITHOUT_HEAP(watchdog->reporter, EVENT_STALL, POSITION_FIELDS(watchdog->position),
-                        TEXT(KEY_STATE, state), NUMBER(KEY_WAITING, watchdog->position.waiting),
-                        TEXT(KEY_CALL, watchdog->position.call));
+    REPORT(watchdog->reporter, EVENT_STALL, POSITION_FIELDS(watchdog->position),
+           TEXT(KEY_STATE, state), NUMBER(KEY_WAITING, watchdog->position.waiting),
+           TEXT(KEY_CALL, watchdog->position.call));
 }
 
 static void beat(struct watchdog *watchdog)
 {
-    REPORT_WITHOUT_HEAP(watchdog->reporter, EVENT_BEAT, NUMBER(KEY_ITEM, watchdog->position.item));
+    REPORT(watchdog->reporter, EVENT_BEAT, NUMBER(KEY_ITEM, watchdog->position.item));
 }
 
 /* A start has no steps. The advisor waits for as long as any process shows that it is busy. */
@@ -164,12 +167,25 @@ static void on_fatal_signal(int signal_number, siginfo_t *info, void *context)
         raise(signal_number);
 }
 
+void watchdog_give_signal_stack(void)
+{
+    stack_t stack = {0};
+
+    /* UCX may have given the thread one already. */
+    if (sigaltstack(NULL, &stack) != 0 || !(stack.ss_flags & SS_DISABLE))
+        return;
+    sigaltstack(
+        &(stack_t){.ss_sp = heap_zeroed(SIGNAL_STACK_BYTES, 1), .ss_size = SIGNAL_STACK_BYTES},
+        NULL);
+}
+
 void watchdog_report_crashes(struct watchdog *watchdog)
 {
     static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
 
+    watchdog_give_signal_stack();
     crash_context.watchdog = watchdog;
     for (size_t i = 0; i < sizeof fatal / sizeof fatal[0]; i++)
         sigaction(fatal[i], &action, &crash_context.previous[fatal[i]]);

@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-struct position {
+struct probe_position {
     atomic_size_t item;
     atomic_uint round;           /* counts steps, so that no two carry the same data */
     const char *_Atomic variant; /* NULL outside a step */
@@ -21,7 +21,7 @@ struct position {
 
 struct watchdog {
     struct reporter *reporter;
-    struct position position;
+    struct probe_position position;
     atomic_uint progress;
     atomic_long allowance_ms;
     atomic_bool beats;
@@ -48,3 +48,6 @@ void watchdog_allow(struct watchdog *watchdog, double seconds);
  * Open MPI installs its own, which prints the backtrace, only where it finds none.
  */
 void watchdog_report_crashes(struct watchdog *watchdog);
+
+/* For each further thread that calls MPI, so that an overflow of its stack is reported too. */
+void watchdog_give_signal_stack(void);

@@ -43,20 +43,3 @@ test_prepared_probe_needs_no_compiler() {
     PATH=$SCRATCH/bin:$PATH expect_verdict healthy --only bcast --probe-dir shared
     PATH=$SCRATCH/bin:$PATH expect_verdict unknown --only bcast --probe-dir elsewhere
 }
-
-test_build_without_gpu_headers() {
-    use_openmpi
-    use_simulated_gpu
-    cmake -S "$SOURCE" -B build -DMPIDOCTOR_GPU=OFF -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=Debug >out
-    expect_text out "GPU checks are off"
-    # The headers reach only this library, so the advisor need not be compiled again.
-    cmake --build build --parallel 2 --target probe_support >out
-    install -D "$MPIDOCTOR" build/bin/mpidoctor
-    MPIDOCTOR=$SCRATCH/build/bin/mpidoctor
-
-    expect_verdict unknown
-    expect_text err "built without cuda.h"
-    expect_verdict healthy --skip gpu,nccl
-    SIMCUDA_DEVICES=0 expect_verdict healthy --only gpu
-    expect_json 'check("gpu.p2p.contiguous").reason | test("GPU checks are off")'
-}

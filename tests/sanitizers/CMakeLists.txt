@@ -32,7 +32,8 @@ target_include_directories(sanitized_support PUBLIC ${probe_dir})
 target_include_directories(sanitized_support SYSTEM PRIVATE
                            $<TARGET_PROPERTY:probe_support,INCLUDE_DIRECTORIES>)
 target_link_libraries(sanitized_support PUBLIC sanitizers
-                      PRIVATE PkgConfig::CJSON Threads::Threads ${CMAKE_DL_LIBS})
+                      PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(sanitized_support PRIVATE MPIDOCTOR_PROBE)
 add_dependencies(sanitized_support sanitizer_defaults)
 
 file(GLOB_RECURSE mpi_sources CONFIGURE_DEPENDS ${probe_dir}/mpi/*.c ${probe_dir}/checks/*.c)

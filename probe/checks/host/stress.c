@@ -151,7 +151,7 @@ static int call(struct operation *op)
 
 static const char *enter(struct worker *worker, const struct operation *operation)
 {
-    struct position *position = &worker->step.probe->watchdog.position;
+    struct probe_position *position = &worker->step.probe->watchdog.position;
     const char *name = call_names[operation->kind][operation->nonblocking];
     position->bytes = operation->kind == KIND_BARRIER ? 0 : operation->bytes;
     position->call = name;
@@ -222,6 +222,7 @@ static void *run_worker(void *argument)
 {
     struct worker *worker = argument;
     struct probe *probe = worker->step.probe;
+    watchdog_give_signal_stack();
     for (int left = probe->options.level == LEVEL_FULL ? FULL_EPISODES : QUICK_EPISODES; left > 0;
          left--) {
         run_episode(worker);

@@ -1,10 +1,9 @@
 /* The CUDA driver's entry points, and what the files of this folder share. */
 #pragma once
 
+#include "gpu/cuda/api.h"
 #include "gpu/gpu.h"
 #include "runtime/loader.h"
-
-#include <cuda.h>
 
 struct driver {
     ENTRY_POINT(cuInit);

@@ -1,6 +1,7 @@
 /* Finds the driver and this rank's device, and tells "no GPU" from "a GPU that does not work". */
 #include "gpu/cuda/driver.h"
 
+#include "gpu/cuda/open.h"
 #include "runtime/launch_identity.h"
 #include "shared/base/heap.h"
 
@@ -8,8 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define DRIVER_NAME "libcuda.so.1"
 
 static const struct gpu_ops ops = {
     .memory = driver_memory,
@@ -74,12 +73,12 @@ static char *select_device(struct gpu *gpu, struct driver *driver)
 /* NVML sees only the GPUs that this job may use, so with nothing hiding them CUDA should too. */
 static void explain_absence(struct gpu *gpu)
 {
-    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    const char *list = getenv(gpu->backend->visibility_variable);
     if (gpu->physical_count <= 0) {
         gpu->problem = heap_format("no GPU: the CUDA driver sees no device");
     } else if (list) {
-        gpu->problem = heap_format("no GPU: CUDA_VISIBLE_DEVICES='%.100s' hides the host's %d",
-                                   list, gpu->physical_count);
+        gpu->problem = heap_format("no GPU: %s='%.100s' hides the host's %d",
+                                   gpu->backend->visibility_variable, list, gpu->physical_count);
     } else {
         gpu->problem = heap_format("the CUDA driver sees no device, though NVML counts %d",
                                    gpu->physical_count);
@@ -107,7 +106,8 @@ static void start_driver(struct gpu *gpu, struct driver *driver)
     if (result == CUDA_SUCCESS)
         result = driver->cuDeviceGetCount(&count);
     if (result == CUDA_ERROR_STUB_LIBRARY) {
-        gpu->problem = heap_format("no GPU: " DRIVER_NAME " is the toolkit's stub, not a driver");
+        gpu->problem = heap_format("no GPU: %s is the toolkit's stub, not a driver",
+                                   gpu->backend->driver_library);
         return;
     }
 
@@ -130,26 +130,26 @@ static void start_driver(struct gpu *gpu, struct driver *driver)
     }
 }
 
-void gpu_open(struct gpu *gpu)
+void cuda_open(struct gpu *gpu)
 {
+    const char *name = gpu->backend->driver_library;
     struct driver *driver = heap_zeroed(1, sizeof *driver);
-    void *library = dlopen(DRIVER_NAME, RTLD_LAZY);
+    void *library = dlopen(name, RTLD_LAZY);
 
-    *gpu = (struct gpu){.state = GPU_ABSENT,
-                        .visible_count = -1,
-                        .physical_count = -1,
-                        .ops = &ops,
-                        .driver = driver};
+    gpu->ops = &ops;
+    gpu->driver = driver;
     if (library && driver_bind(library, driver)) {
         start_driver(gpu, driver);
         return;
     }
     /* The loader gives the full path of a file that it found and could not use. */
     const char *error = dlerror();
-    if (strncmp(error, DRIVER_NAME ": cannot open", strlen(DRIVER_NAME ": cannot open")) == 0) {
-        gpu->problem = heap_format("no GPU: no CUDA driver (" DRIVER_NAME ") is installed");
+    char *not_found = heap_format("%s: cannot open", name);
+    if (strncmp(error, not_found, strlen(not_found)) == 0) {
+        gpu->problem = heap_format("no GPU: no CUDA driver (%s) is installed", name);
     } else {
         gpu->state = GPU_BROKEN;
         gpu->problem = heap_format("the CUDA driver cannot be loaded: %s", error);
     }
+    free(not_found);
 }

@@ -2,15 +2,18 @@
 
 #include "shared/base/hash.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
+/* No snprintf, as a signal handler seals its events too. */
 void event_seal(const char *body, size_t bytes, char seal[EVENT_SEAL_BYTES + 1])
 {
-    uint64_t hash = hash_bytes(HASH_START, body, bytes);
-    snprintf(seal, EVENT_SEAL_BYTES + 1, EVENT_SEAL_START "%08" PRIx32 "\"}",
-             (uint32_t)(hash ^ hash >> 32));
+    const uint64_t hash = hash_bytes(HASH_START, body, bytes);
+    const uint32_t sum = (uint32_t)(hash ^ hash >> 32);
+    char *end = stpcpy(seal, EVENT_SEAL_START);
+
+    for (int shift = 28; shift >= 0; shift -= 4)
+        *end++ = "0123456789abcdef"[sum >> shift & 0xf];
+    stpcpy(end, "\"}");
 }
 
 const char *symptom_name(enum symptom symptom)

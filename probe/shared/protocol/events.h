@@ -19,7 +19,7 @@
 
 void event_seal(const char *body, size_t bytes, char seal[EVENT_SEAL_BYTES + 1]);
 
-/* Each process, before it touches MPI or CUDA. */
+/* Each process, before it touches MPI or a GPU. */
 #define EVENT_HELLO "hello"
 #define KEY_HOST "host"
 #define KEY_PID "pid"
@@ -50,11 +50,11 @@ void event_seal(const char *body, size_t bytes, char seal[EVENT_SEAL_BYTES + 1])
 #define EVENT_GPU "gpu"
 #define KEY_UUID "uuid"
 #define KEY_VISIBLE "visible"   /* how many GPUs it sees; -1 when no driver has started */
-#define KEY_PHYSICAL "physical" /* how many the host has; -1 when NVML cannot tell */
+#define KEY_PHYSICAL "physical" /* how many the host has; -1 when the back end cannot tell */
 #define KEY_VISIBLE_LIST "visible_list"
 #define KEY_DRIVER "driver"
 #define KEY_RUNTIME "runtime"
-#define KEY_UNTESTABLE "untestable" /* a GPU is there, but this build has no CUDA support */
+#define KEY_BACKEND "backend"
 
 /* Each process, once MPI_Init has returned. */
 #define EVENT_JOINED "joined"

@@ -3,19 +3,20 @@
 
 #define FACT_MPI_BANNER "mpi.banner"
 #define FACT_MPI_LIBRARY "mpi.library"
-#define FACT_MPI_CUDA_BUILD "mpi.cuda_build"
-#define FACT_MPI_CUDA_QUERY "mpi.cuda_query"
-#define FACT_OMPI_CUDA_ENABLED "ompi.cuda_enabled"
+#define FACT_MPI_GPU_BUILD "mpi.gpu_build"
+#define FACT_MPI_GPU_QUERY "mpi.gpu_query"
+#define FACT_OMPI_GPU_ENABLED "ompi.gpu_enabled"
 #define FACT_OMPI_PML "ompi.pml"
 #define FACT_UCX_VERSION "ucx.version"
 #define FACT_UCX_LIBRARY "ucx.library"
 #define FACT_UCX_LOADED "ucx.loaded"
-#define FACT_UCX_CUDA_BUILD "ucx.cuda_build"
+#define FACT_UCX_GPU_BUILD "ucx.gpu_build"
 #define FACT_UCX_DOMAINS "ucx.memory_domains"
-#define FACT_UCX_CUDA_DOMAIN "ucx.cuda_domain"
-#define FACT_NVML "cuda.nvml"
-#define FACT_CUDA_DRIVER "cuda.driver"
-#define FACT_CUDA_TOOLKIT "cuda.toolkit"
+#define FACT_UCX_GPU_DOMAIN "ucx.gpu_domain"
+#define FACT_GPU_MANAGEMENT "gpu.management_library"
+#define FACT_GPU_DRIVER "gpu.driver_version"
+#define FACT_GPU_RUNTIME "gpu.runtime_version"
+#define FACT_GPU_BACKEND "gpu.backend" /* which GPUs the other facts are about */
 #define FACT_GPU_NAME "gpu.name"
 #define FACT_GPU_COUNT "gpu.count"
 #define FACT_NCCL_VERSION "nccl.version"
@@ -39,12 +40,13 @@
 #define FACT_NETWORK_GOOD "network.good"
 #define FACT_NETWORK_GOOD_DEVICES "network.good_devices"
 
-#define FACT_ALL                                                                                  \
-    FACT_MPI_BANNER, FACT_MPI_LIBRARY, FACT_MPI_CUDA_BUILD, FACT_MPI_CUDA_QUERY,                  \
-        FACT_OMPI_CUDA_ENABLED, FACT_OMPI_PML, FACT_UCX_VERSION, FACT_UCX_LOADED,                 \
-        FACT_UCX_CUDA_BUILD, FACT_UCX_DOMAINS, FACT_UCX_CUDA_DOMAIN, FACT_NVML, FACT_CUDA_DRIVER, \
-        FACT_CUDA_TOOLKIT, FACT_GPU_NAME, FACT_GPU_COUNT, FACT_NCCL_VERSION, FACT_TRANSPORT_TCP,  \
-        FACT_TRANSPORT_SHARED_MEMORY, FACT_TRANSPORT_DEVICES, FACT_MPI_FAMILY, FACT_MPI_VERSION,  \
-        FACT_MPICH_DEVICE, FACT_LAUNCH_PROBLEM, FACT_UCX_LIBRARY, FACT_NCCL_LIBRARY,              \
-        FACT_SLURM_MPI, FACT_HOST_SHM_MIB_PER_RANK, FACT_NETWORK_DUPLICATE, FACT_NETWORK_PROBLEM, \
+#define FACT_ALL                                                                            \
+    FACT_MPI_BANNER, FACT_MPI_LIBRARY, FACT_MPI_GPU_BUILD, FACT_MPI_GPU_QUERY,              \
+        FACT_OMPI_GPU_ENABLED, FACT_OMPI_PML, FACT_UCX_VERSION, FACT_UCX_LOADED,            \
+        FACT_UCX_GPU_BUILD, FACT_UCX_DOMAINS, FACT_UCX_GPU_DOMAIN, FACT_GPU_MANAGEMENT,     \
+        FACT_GPU_DRIVER, FACT_GPU_RUNTIME, FACT_GPU_NAME, FACT_GPU_COUNT, FACT_GPU_BACKEND, \
+        FACT_NCCL_VERSION, FACT_TRANSPORT_TCP, FACT_TRANSPORT_SHARED_MEMORY,                \
+        FACT_TRANSPORT_DEVICES, FACT_MPI_FAMILY, FACT_MPI_VERSION, FACT_MPICH_DEVICE,       \
+        FACT_LAUNCH_PROBLEM, FACT_UCX_LIBRARY, FACT_NCCL_LIBRARY, FACT_SLURM_MPI,           \
+        FACT_HOST_SHM_MIB_PER_RANK, FACT_NETWORK_DUPLICATE, FACT_NETWORK_PROBLEM,           \
         FACT_NETWORK_GOOD, FACT_NETWORK_GOOD_DEVICES

@@ -15,8 +15,6 @@ class Mpidoctor(CMakePackage):
 
     version("main", branch="main")
 
-    variant("cuda", default=False, description="Build the GPU checks")
-    variant("nccl", default=False, when="+cuda", description="Build the NCCL checks")
     variant("ucx", default=False, description="Ask UCX for its memory domains")
 
     depends_on("c", type="build")
@@ -28,18 +26,13 @@ class Mpidoctor(CMakePackage):
     # Only headers: the libraries of the stack under test are loaded at run time. Nor is there an
     # MPI here, as one installation serves them all.
     depends_on("hwloc@2", type="build")
-    depends_on("cuda", type="build", when="+cuda")
-    depends_on("nccl", type="build", when="+nccl")
     depends_on("ucx", type="build", when="+ucx")
 
     def cmake_args(self):
         args = [
             self.define("BUILD_TESTING", False),
             self.define("CMAKE_DISABLE_FIND_PACKAGE_MPI", True),
-            self.define_from_variant("MPIDOCTOR_GPU", "cuda"),
         ]
-        for name in ("cuda", "nccl", "ucx"):
-            if self.spec.satisfies(f"+{name}"):
-                include = self.spec[name].prefix.include
-                args.append(self.define(f"MPIDOCTOR_{name.upper()}_INCLUDE_DIR", include))
+        if self.spec.satisfies("+ucx"):
+            args.append(self.define("MPIDOCTOR_UCX_INCLUDE_DIR", self.spec["ucx"].prefix.include))
         return args
