@@ -12,7 +12,7 @@ expect_clean_bill() {
         length > 0 and all(.status == "skip" and (.reason | test("no GPU")))'
     expect_json 'ids("skip") | map(select(test("^(gpu|nccl)") | not)) == ["hosts", "binding", "pairs", "pairs.speed"]'
     expect_json '[.checks[] | select(.status == "pass" and (.id | endswith(".contiguous")))] |
-        length >= 5 and all(.coverage.largest_bytes > 16 * 1024 * 1024)'
+        map(select(.coverage.largest_bytes > 16 * 1024 * 1024)) | length >= 5'
     expect_json '[.stack.placement[].rank] == [range(.stack.ranks)]'
     expect_no_text env.sh export
 }

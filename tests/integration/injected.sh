@@ -154,16 +154,46 @@ test_wrong_data_that_does_not_come_back_still_fails() {
     expect_json 'cures == [] and .findings[0].rejected == []'
 }
 
+# host_checks FILTER: for each such check that moves data on one host, its id, its main call and its types.
+host_checks() {
+    "$MPIDOCTOR" list checks --json | jq -r "def in(\$name): .families | index(\$name);
+        .checks[] | select((in(\"collective\") or in(\"point-to-point\") or in(\"shared-memory\"))
+            and (in(\"gpu\") or (.id | endswith(\".huge\")) | not) and $1) |
+        [.id, .calls[0][4:], if in(\"derived-types\") then \"derived\" else \"plain\" end] | join(\" \")" >checks
+    [[ -s checks ]] || fail "no check has $1"
+}
+
 test_every_host_check_can_fail() {
     local check call types
     use_openmpi
-    for check in $("$MPIDOCTOR" list checks --json | jq -r '.checks[].id' | grep '\.' | grep -vE '^(gpu|nccl|pairs|stress)|huge'); do
-        call=${check%.*} types=plain
-        [[ $call != p2p && $call != datatypes ]] || call=recv
-        [[ $check != *.derived && $check != datatypes.* ]] || types=derived
+    host_checks true
+    while read -r -u 3 check call types; do
         inject "$call" flip TYPES="$types"
         expect_probe_fault "$check" wrong-data --level full
-    done
+    done 3<checks
+}
+
+# All that a new collective gets from its descriptor alone.
+test_every_collective_is_narrowed_cured_and_reproduced() {
+    local check call
+    use_openmpi
+    use_own_cache
+    host_checks 'in("collective") and .level == "quick" and (in("derived-types") or in("mixed-calls") | not)'
+    while read -r -u 3 check call _; do
+        inject "$call" flip FROM=5000 CURED_BY='OMPI_MCA_coll=^tuned,han,hcoll,ucc'
+        expect_verdict curable --only "$check"
+        expect_json "check(\"$check\") | .threshold_exact and .threshold_bytes == 5000"
+        expect_json '.findings[0].fault == "unknown" and .env == {OMPI_MCA_coll: "^tuned,han,hcoll,ucc"}'
+        expect_exit 0 "$MPIDOCTOR" report bug --run
+        expect_text bug/report.md "Run for this report, it failed. With the cure, it passed."
+    done 3<checks
+}
+
+test_stack_overflow_names_its_rank_and_step() {
+    use_openmpi
+    inject bcast overflow RANK=1 FROM=1000
+    expect_probe_fault bcast.contiguous crash
+    expect_text out '"variant":"from-first","bytes":1000,'
 }
 
 test_every_check_past_2_gib_can_fail_alone() {

@@ -103,8 +103,8 @@ build_case() {
 test_every_case_of_the_probe_has_a_program() {
     local checks
     use_mpich
-    mapfile -t checks < <("$MPIDOCTOR" list checks --json | jq -r '.checks[].id' |
-        grep -E '^[a-z2]+\.(contiguous|derived)$' | sed 's/$/::6000/')
+    mapfile -t checks < <("$MPIDOCTOR" list checks --json | jq -r '.checks[] |
+        select((.id | test("\\.(contiguous|derived)$")) and (.families | index("gpu") | not)) | .id + "::6000"')
     steps_of step "${checks[@]}" >steps
     steps_of step allreduce.types >>steps
     jq -s add steps | report_on_cases

@@ -160,7 +160,7 @@ static const char *differences(struct arena *arena, const char *trait, const cha
 static void only_hosts_that_really_differ_are_named(void **state)
 {
     assert_string_equal(differences(*state, TRAIT_DRIVER, "12.2|12.4|12.4"),
-                        "CUDA driver: 12.2 on n1, and elsewhere 12.4");
+                        "GPU driver: 12.2 on n1, and elsewhere 12.4");
     assert_contains(differences(*state, TRAIT_UCX, "1.15|1.13"), "UCX: 1.15 on n1, 1.13 on n2");
     assert_contains(differences(*state, TRAIT_NCCL, "2.20|2.20|2.18"), "NCCL: 2.18 on n3");
     assert_contains(differences(*state, TRAIT_MEMLOCK_KIB, "unlimited|8192|unlimited"),

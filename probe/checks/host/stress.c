@@ -9,9 +9,9 @@ static const struct variant interleaved[] = {{.name = "interleaved", NO_DATA}};
 
 static const struct variant on_threads[] = {{.name = "threaded", .form = "threaded", NO_DATA}};
 
-#define CALLS                                                                         \
-    "MPI_Iallreduce MPI_Ibcast MPI_Iallgatherv MPI_Ibarrier MPI_Allreduce MPI_Bcast " \
-    "MPI_Allgatherv MPI_Barrier"
+#define CALLS                                             \
+    "MPI_Allreduce MPI_Bcast MPI_Allgatherv MPI_Barrier " \
+    "MPI_Iallreduce MPI_Ibcast MPI_Iallgatherv MPI_Ibarrier"
 #define NO_PROGRAM "it takes many interleaved calls; 'mpidoctor check --seed' replays them"
 
 #ifdef MPIDOCTOR_PROBE
