@@ -1,6 +1,8 @@
 /* Memory that lives until the command ends. Running out of it ends the program. */
 #pragma once
 
+#include "shared/base/error.h"
+
 #include <stddef.h>
 #include <stdio.h>
 

@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/text.h"
+#include "shared/base/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,21 +13,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-int file_read(struct arena *arena, const char *path, size_t most_bytes, char **text, size_t *bytes)
+error_text file_read(struct arena *arena, const char *path, size_t most_bytes, char **text,
+                     size_t *bytes)
 {
     struct stat status;
     if (stat(path, &status) != 0)
-        return errno;
+        return strerror(errno);
     if (!S_ISREG(status.st_mode))
-        return S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "not a regular file";
     if ((size_t)status.st_size > most_bytes)
-        return EFBIG;
+        return arena_format(arena, "larger than the limit of %zu MiB", most_bytes / MIB);
     FILE *file = fopen(path, "re");
     if (!file)
-        return errno;
+        return strerror(errno);
     *text = arena_zeroed(arena, (size_t)status.st_size + 1, 1);
     *bytes = fread(*text, 1, (size_t)status.st_size, file);
-    int error = ferror(file) ? errno : 0;
+    error_text error = ferror(file) ? strerror(errno) : NULL;
     fclose(file);
     return error;
 }
@@ -37,7 +39,7 @@ struct target {
     bool is_stream; /* such as /dev/stdout, which is written to and never replaced */
 };
 
-static int find_target(struct arena *arena, const char *path, struct target *target)
+static error_text find_target(struct arena *arena, const char *path, struct target *target)
 {
     struct stat status;
     char resolved[PATH_MAX];
@@ -46,14 +48,14 @@ static int find_target(struct arena *arena, const char *path, struct target *tar
 
     *target = (struct target){.path = path, .mode = 0666 & ~mask};
     if (stat(path, &status) != 0)
-        return errno == ENOENT && *path ? 0 : errno;
+        return errno == ENOENT && *path ? NULL : strerror(errno);
     if (S_ISDIR(status.st_mode))
-        return EISDIR;
+        return strerror(EISDIR);
     target->mode = status.st_mode & 0777;
     target->is_stream = !S_ISREG(status.st_mode);
     if (!target->is_stream && realpath(path, resolved))
         target->path = arena_copy(arena, resolved);
-    return access(path, W_OK) == 0 ? 0 : errno;
+    return access(path, W_OK) == 0 ? NULL : strerror(errno);
 }
 
 static int open_temporary(struct arena *arena, const struct target *target, char **path)
@@ -71,22 +73,22 @@ static int open_stream(const char *path)
     return descriptor;
 }
 
-static int write_and_close(int descriptor, const void *data, size_t bytes, bool sync)
+static error_text write_and_close(int descriptor, const void *data, size_t bytes, bool sync)
 {
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w");
     if (!file)
-        return errno;
+        return strerror(errno);
     bool written = fwrite(data, 1, bytes, file) == bytes && fflush(file) == 0 &&
                    (!sync || fsync(descriptor) == 0);
-    int error = written ? 0 : errno;
-    return fclose(file) != 0 && written ? errno : error;
+    error_text error = written ? NULL : strerror(errno);
+    return fclose(file) != 0 && written ? strerror(errno) : error;
 }
 
-int file_replace(struct arena *arena, const char *path, const void *data, size_t bytes)
+error_text file_replace(struct arena *arena, const char *path, const void *data, size_t bytes)
 {
     struct target target;
-    int error = find_target(arena, path, &target);
-    if (error != 0)
+    error_text error = find_target(arena, path, &target);
+    if (error)
         return error;
     if (target.is_stream)
         return write_and_close(open_stream(path), data, bytes, false);
@@ -94,41 +96,41 @@ int file_replace(struct arena *arena, const char *path, const void *data, size_t
     char *temporary = NULL;
     int descriptor = open_temporary(arena, &target, &temporary);
     if (descriptor < 0)
-        return errno;
+        return strerror(errno);
     error = write_and_close(descriptor, data, bytes, true);
-    if (error == 0 && (chmod(temporary, target.mode) != 0 || rename(temporary, target.path) != 0))
-        error = errno;
-    if (error != 0)
+    if (!error && (chmod(temporary, target.mode) != 0 || rename(temporary, target.path) != 0))
+        error = strerror(errno);
+    if (error)
         unlink(temporary);
     return error;
 }
 
-int file_check_replaceable(struct arena *arena, const char *path)
+error_text file_check_replaceable(struct arena *arena, const char *path)
 {
     struct target target;
-    int error = find_target(arena, path, &target);
-    if (error != 0 || target.is_stream)
+    error_text error = find_target(arena, path, &target);
+    if (error || target.is_stream)
         return error;
 
     char *temporary = NULL;
     int descriptor = open_temporary(arena, &target, &temporary);
     if (descriptor < 0)
-        return errno;
+        return strerror(errno);
     close(descriptor);
     unlink(temporary);
-    return 0;
+    return NULL;
 }
 
-int directory_make_with_parents(struct arena *arena, const char *path)
+error_text directory_make_with_parents(struct arena *arena, const char *path)
 {
     char *partial = arena_format(arena, "%s/", path);
     for (char *slash = strchr(partial + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdir(partial, 0777) != 0 && errno != EEXIST)
-            return errno;
+            return strerror(errno);
         *slash = '/';
     }
-    return 0;
+    return NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
@@ -137,9 +139,9 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-int directory_remove_with_contents(const char *path)
+error_text directory_remove_with_contents(const char *path)
 {
-    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 ? 0 : errno;
+    return nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0 ? NULL : strerror(errno);
 }
 
 string_list directory_glob(struct arena *arena, const char *directory, const char *pattern)

@@ -1,19 +1,21 @@
-/* Functions here return 0, or an errno value. */
 #pragma once
 
 #include "base/arena.h"
 
-/* EFBIG past `most_bytes`; EINVAL for what is no regular file. The text ends with a NUL. */
-int file_read(struct arena *arena, const char *path, size_t most_bytes, char **text, size_t *bytes);
+/* An error gives the reason alone. The caller says what was tried, and on which path. */
+
+/* A regular file of at most `most_bytes`, a whole number of MiB. The text ends with a NUL. */
+error_text file_read(struct arena *arena, const char *path, size_t most_bytes, char **text,
+                     size_t *bytes);
 
 /* Readers see the old contents or the new, never a part. Keeps the mode, and follows links. */
-int file_replace(struct arena *arena, const char *path, const void *data, size_t bytes);
+error_text file_replace(struct arena *arena, const char *path, const void *data, size_t bytes);
 
 /* Whether file_replace can be expected to work. Changes nothing. */
-int file_check_replaceable(struct arena *arena, const char *path);
+error_text file_check_replaceable(struct arena *arena, const char *path);
 
-int directory_make_with_parents(struct arena *arena, const char *path);
-int directory_remove_with_contents(const char *path);
+error_text directory_make_with_parents(struct arena *arena, const char *path);
+error_text directory_remove_with_contents(const char *path);
 
 /* The paths that match `pattern` in `directory`, sorted. The directory's name is taken as it is. */
 string_list directory_glob(struct arena *arena, const char *directory, const char *pattern);

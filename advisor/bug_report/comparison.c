@@ -2,8 +2,10 @@
 
 #include "base/text.h"
 #include "bug_report/launch_script.h"
-#include "judge/world.h"
+#include "diagnose/experiment.h"
+#include "events/world.h"
 #include "report/report.h"
+#include "report/view.h"
 
 #include <math.h>
 #include <string.h>
@@ -79,8 +81,8 @@ static void add_outcome(cJSON *entry, const struct outcome *outcome,
 }
 
 /* `whole` is the outcome of all of its check, in which this MPI may have defects of its own. */
-static const char *compare_case(struct probe_driver *driver, const struct failing_case *failing,
-                                const struct outcome *whole, cJSON *entry)
+static error_text compare_case(struct probe_driver *driver, const struct failing_case *failing,
+                               const struct outcome *whole, cJSON *entry)
 {
     const struct evidence *same = failure_in(whole, failing->variant);
     const bool fails_elsewhere = whole->status == STATUS_FAIL && !same;
@@ -109,7 +111,7 @@ static const char *compare_case(struct probe_driver *driver, const struct failin
     return NULL;
 }
 
-static const char *measure(struct probe_driver *driver, case_list cases, cJSON *checks)
+static error_text measure(struct probe_driver *driver, case_list cases, cJSON *checks)
 {
     struct result whole =
         experiment_run(driver, &(struct experiment){.purpose = "comparing",
@@ -154,12 +156,12 @@ static const char *how_unlike(struct arena *arena, const cJSON *record,
 }
 
 cJSON *comparison_run(struct arena *arena, const cJSON *record,
-                      const struct launch_options *options)
+                      const struct launch_choices *choices)
 {
     const long long ranks = json_count(cJSON_GetObjectItem(record, "stack"), "ranks");
     const string_list hosts = record_strings(arena, record_at(arena, record, "stack/hosts"));
     json_list findings = record_findings(arena, record);
-    struct launch_options asked = *options;
+    struct launch_choices asked = *choices;
     enum level level = LEVEL_QUICK;
     cJSON *comparison = cJSON_CreateObject();
     case_list cases = {0};
@@ -174,9 +176,9 @@ cJSON *comparison_run(struct arena *arena, const cJSON *record,
         level_from_name(json_text(record, "level"), &level);
     asked.ranks = ranks > 0 && ranks < INT32_MAX ? (int)ranks : 0;
     /* As if the check's hosts came from a host file. A single one is taken to be this one. */
-    if (hosts.count > 1 && !options->words.launcher) {
+    if (hosts.count > 1 && choices->launcher.words.count == 0) {
         asked.allocation.hosts = hosts;
-        asked.words.hostfile = "";
+        asked.hosts_from_file = true;
     }
     const char *reason = probe_driver_set_up(arena, &asked, level, &driver);
     if (!reason) {
@@ -186,7 +188,7 @@ cJSON *comparison_run(struct arena *arena, const cJSON *record,
         reason = measure(&driver, cases, cJSON_AddArrayToObject(comparison, "checks"));
     }
     const char *mpi = view_mpi(&(struct report){.arena = arena, .driver = &driver});
-    cJSON_AddStringToObject(comparison, "mpi", mpi ? mpi : options->mpicc);
+    cJSON_AddStringToObject(comparison, "mpi", mpi ? mpi : choices->mpicc);
     json_add_strings(comparison, "launcher", driver.launcher.words);
     json_add_strings(comparison, "hosts", world_hosts(arena, driver.ranks));
     json_add_size(comparison, "ranks", driver.ranks.count);

@@ -2,12 +2,12 @@
 #pragma once
 
 #include "bug_report/record.h"
-#include "commands/launch_options.h"
+#include "launch/set_up.h"
 
 /*
- * `options` name the other MPI. Returns an object with its `mpi`, `launcher`, `hosts` and `ranks`,
+ * `choices` name the other MPI. Returns an object with its `mpi`, `launcher`, `hosts` and `ranks`,
  * and either `checks` or the `reason` that it could not be measured. `unlike` says why the result
  * proves little.
  */
 cJSON *comparison_run(struct arena *arena, const cJSON *record,
-                      const struct launch_options *options);
+                      const struct launch_choices *choices);

@@ -1,7 +1,9 @@
 #include "bug_report/document.h"
 
 #include "base/text.h"
+#include "bug_report/finding_section.h"
 #include "bug_report/launch_script.h"
+#include "bug_report/stack_section.h"
 
 static void print_opening(const struct markdown *markdown, const cJSON *record,
                           const cJSON *finding)

@@ -16,10 +16,3 @@ typedef LIST(struct attachment) attachment_list;
 /* The record may have a `comparison`. */
 char *document_text(struct arena *arena, const cJSON *record, attachment_list attachments,
                     bool anonymized);
-
-/* finding_section.c */
-void finding_section_print(const struct markdown *markdown, const cJSON *record,
-                           const struct attachment *attachment);
-
-/* stack_section.c: versions, topology and settings. */
-void stack_section_print(const struct markdown *markdown, const cJSON *record);

@@ -23,15 +23,13 @@ static size_t finding_parts(const cJSON *record)
     return parts;
 }
 
-const char *record_read(struct arena *arena, const char *path, cJSON **record)
+error_text record_read(struct arena *arena, const char *path, cJSON **record)
 {
     char *text = NULL;
     size_t bytes = 0;
-    int error = file_read(arena, path, LARGEST_RECORD_BYTES, &text, &bytes);
-    if (error == EFBIG)
-        return arena_format(arena, "%s is larger than the limit of 256 MiB", path);
-    if (error != 0)
-        return arena_format(arena, "cannot read %s: %s", path, strerror(error));
+    error_text error = file_read(arena, path, LARGEST_RECORD_BYTES, &text, &bytes);
+    if (error)
+        return arena_format(arena, "cannot read %s: %s", path, error);
 
     const char *stop = text;
     cJSON *root = cJSON_ParseWithOpts(text, &stop, true);

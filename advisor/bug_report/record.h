@@ -19,8 +19,8 @@ struct failing_case {
 typedef LIST(struct failing_case) case_list;
 typedef LIST(const cJSON *) json_list;
 
-/* `*record` is for the caller to delete. Returns NULL, or what is wrong with the file. */
-const char *record_read(struct arena *arena, const char *path, cJSON **record);
+/* `*record` is for the caller to delete. */
+error_text record_read(struct arena *arena, const char *path, cJSON **record);
 
 /* The member at a path such as "stack/gpu_aware/built"; NULL when there is none. */
 cJSON *record_at(struct arena *arena, const cJSON *object, const char *path);

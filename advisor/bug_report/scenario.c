@@ -26,7 +26,7 @@ static bool take_variant(const struct check *check, const char *name, struct var
     return memccpy(variant->name, name, '\0', sizeof variant->name);
 }
 
-static const char *take_case(const struct failing_case *failing, struct scenario *scenario)
+static error_text take_case(const struct failing_case *failing, struct scenario *scenario)
 {
     const struct check *check = failing->check;
     const bool has_size = failing->bytes >= 0 || check->generator;
@@ -83,7 +83,7 @@ static rank_list members_of(struct arena *arena, const struct scenario *scenario
     return members.count < hosts.count ? members : (rank_list){0};
 }
 
-static const char *plan_start(const char *flaw, struct scenario *scenario)
+static error_text plan_start(const char *flaw, struct scenario *scenario)
 {
     if (flaw && text_starts_with(flaw, "wrong-"))
         return "MPI starts, but the launcher does not place the ranks as it was asked to";
@@ -99,8 +99,8 @@ static const char *plan_start(const char *flaw, struct scenario *scenario)
     return NULL;
 }
 
-const char *scenario_plan(struct arena *arena, const cJSON *record,
-                          const struct failing_case *failing, struct scenario *scenario)
+error_text scenario_plan(struct arena *arena, const cJSON *record,
+                         const struct failing_case *failing, struct scenario *scenario)
 {
     const long long ranks = json_count(cJSON_GetObjectItem(record, "stack"), "ranks");
     const cJSON *blamed = cJSON_GetArrayItem(cJSON_GetObjectItem(failing->evidence, "ranks"), 0);
@@ -118,7 +118,7 @@ const char *scenario_plan(struct arena *arena, const cJSON *record,
     if (check_is_in_every_launch(failing->check) || check_is_in(failing->check, FAMILY_STARTUP))
         return plan_start(json_text(record_at(arena, record, "stack/facts"), FACT_LAUNCH_PROBLEM),
                           scenario);
-    const char *problem = take_case(failing, scenario);
+    error_text problem = take_case(failing, scenario);
     if (problem)
         return problem;
     take_sizes(failing, level, scenario);

@@ -15,6 +15,5 @@ struct scenario {
     size_t ranks;
 };
 
-/* Returns NULL, or why this case has no program. */
-const char *scenario_plan(struct arena *arena, const cJSON *record,
-                          const struct failing_case *failing, struct scenario *scenario);
+error_text scenario_plan(struct arena *arena, const cJSON *record,
+                         const struct failing_case *failing, struct scenario *scenario);

@@ -1,4 +1,4 @@
-#include "bug_report/document.h"
+#include "bug_report/stack_section.h"
 
 #include "base/text.h"
 #include "bug_report/launch_script.h"

@@ -40,7 +40,7 @@ static const char *value_of(const struct template_fill *fill, const char *name)
     return NULL;
 }
 
-static const char *print_with_values(const struct template_fill *fill, char *line, FILE *out)
+static error_text print_with_values(const struct template_fill *fill, char *line, FILE *out)
 {
     for (bool is_name = false; line; is_name = !is_name) {
         const char *piece = strsep(&line, "@");
@@ -55,11 +55,11 @@ static const char *print_with_values(const struct template_fill *fill, char *lin
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): templates use one another */
-static const char *print_installed(const struct template_fill *fill, char *name, FILE *out)
+static error_text print_installed(const struct template_fill *fill, char *name, FILE *out)
 {
     struct text_builder file;
     text_builder_open(&file);
-    const char *problem = print_with_values(fill, name, file.out);
+    error_text problem = print_with_values(fill, name, file.out);
     const char *path = arena_format(fill->arena, "%s/%s.c.in", fill->directory,
                                     text_builder_close(fill->arena, &file));
     if (problem)
@@ -67,16 +67,16 @@ static const char *print_installed(const struct template_fill *fill, char *name,
 
     char *text = NULL;
     size_t bytes = 0;
-    const int error = file_read(fill->arena, path, MIB, &text, &bytes);
+    error_text error = file_read(fill->arena, path, MIB, &text, &bytes);
 
-    return error ? arena_format(fill->arena, "cannot read %s: %s", path, strerror(error))
+    return error ? arena_format(fill->arena, "cannot read %s: %s", path, error)
                  : template_print(fill, text, out);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): templates use one another */
-const char *template_print(const struct template_fill *fill, const char *text, FILE *out)
+error_text template_print(const struct template_fill *fill, const char *text, FILE *out)
 {
-    const char *problem = NULL;
+    error_text problem = NULL;
     char *rest = arena_copy(fill->arena, text);
     unsigned depth = 0;
     unsigned hidden_from = 0; /* the depth of the outermost condition that does not hold */

@@ -25,5 +25,4 @@ void template_set(struct template_fill *fill, const char *name, const char *text
 void template_set_number(struct template_fill *fill, const char *name, size_t number);
 void template_assume(struct template_fill *fill, const char *condition, int holds);
 
-/* Returns NULL, or what is wrong with the installed templates. */
-const char *template_print(const struct template_fill *fill, const char *text, FILE *out);
+error_text template_print(const struct template_fill *fill, const char *text, FILE *out);

@@ -8,6 +8,7 @@
 #include "commands/options.h"
 #include "report/listing.h"
 #include "reuse/lookup.h"
+#include "reuse/supersede.h"
 
 #include <errno.h>
 #include <stdint.h>
@@ -28,7 +29,7 @@ static bool is_named(const struct request *request, const char *path)
 }
 
 /* Returns the first id that names no entry of that cache. */
-static const char *unknown_id(const struct request *request, bool of_site)
+static error_text unknown_id(const struct request *request, bool of_site)
 {
     struct arena *arena = request->query.arena;
     string_list known = {0};
@@ -46,9 +47,10 @@ static const char *unknown_id(const struct request *request, bool of_site)
     return NULL;
 }
 
-static enum exit_code cannot(struct arena *arena, const char *action, const char *path, int error)
+static enum exit_code cannot(struct arena *arena, const char *action, const char *path,
+                             error_text error)
 {
-    return usage_error(arena_format(arena, "cannot %s %s: %s", action, path, strerror(error)));
+    return usage_error(arena_format(arena, "cannot %s %s: %s", action, path, error));
 }
 
 static enum exit_code list(const struct request *request)
@@ -86,14 +88,14 @@ static string_list paths_to_clear(const struct request *request)
 static enum exit_code clear(const struct request *request)
 {
     struct arena *arena = request->query.arena;
-    const char *problem = unknown_id(request, request->site != NULL);
+    error_text problem = unknown_id(request, request->site != NULL);
     const string_list paths = paths_to_clear(request);
 
     if (problem)
         return usage_error(problem);
     LIST_EACH (path, paths) {
-        int error = result_files_remove(arena, *path);
-        if (error != 0)
+        error_text error = result_files_remove(arena, *path);
+        if (error)
             return cannot(arena, "remove", *path, error);
     }
     return EXIT_HEALTHY;
@@ -112,7 +114,7 @@ static enum exit_code publish(const struct request *request)
     const struct query *query = &request->query;
     struct arena *arena = query->arena;
     const char *site = location_site_caches(arena).items[0];
-    const char *problem = unknown_id(request, false);
+    error_text problem = unknown_id(request, false);
     size_t published = 0;
 
     if (problem)
@@ -123,10 +125,11 @@ static enum exit_code publish(const struct request *request)
         struct entry entry = **own;
         if (!is_to_publish(request, &entry))
             continue;
-        int error = result_files_add(arena, site, &entry, result_files_report(arena, *own));
-        if (error != 0)
+        error_text error = result_files_add(arena, site, &entry, result_files_report(arena, *own));
+        if (error)
             return cannot(arena, "publish to", site, error);
-        result_files_tidy(arena, &request->results, &entry, lookup_retention_seconds(query));
+        result_files_tidy(arena, &request->results, &entry, lookup_retention_seconds(query),
+                          entry_replaces);
         printf("published %s to %s\n", result_files_id(arena, entry.path), site);
         published++;
     }
@@ -163,7 +166,7 @@ enum exit_code command_cache(struct arena *arena, int argc, char **argv)
     const char *action = line.operands.count > 0 ? line.operands.items[0] : "list";
     for (size_t i = 1; i < line.operands.count; i++)
         LIST_ADD(arena, request.ids, line.operands.items[i]);
-    const char *problem = query_prepare(&request.query, job);
+    error_text problem = query_prepare(&request.query, job);
     if (problem)
         return usage_error(problem);
     request.results = result_files_read(arena, NULL);

@@ -3,20 +3,21 @@
 #include "base/console.h"
 #include "base/files.h"
 #include "commands/check_flow.h"
+#include "report/json_report.h"
 #include "report/junit_report.h"
+#include "report/text_report.h"
 
 #include <string.h>
 
-/* With no report, it only tests that it could. Returns NULL, or why it cannot. */
-static const char *write_junit(struct arena *arena, const char *path, const struct report *report)
+/* With no report, it only tests that it could. */
+static error_text write_junit(struct arena *arena, const char *path, const struct report *report)
 {
     if (!path)
         return NULL;
     const char *xml = report ? report_to_junit(report) : NULL;
-    int error =
+    error_text error =
         xml ? file_replace(arena, path, xml, strlen(xml)) : file_check_replaceable(arena, path);
-    return error ? arena_format(arena, "cannot write the JUnit file %s: %s", path, strerror(error))
-                 : NULL;
+    return error ? arena_format(arena, "cannot write the JUnit file %s: %s", path, error) : NULL;
 }
 
 enum exit_code command_check(struct arena *arena, int argc, char **argv)
@@ -28,13 +29,13 @@ enum exit_code command_check(struct arena *arena, int argc, char **argv)
 
     if (!check_options_parse(arena, argc, argv, &options, &code))
         return code;
-    const char *problem = write_junit(arena, options.junit, NULL);
+    error_text problem = write_junit(arena, options.junit, NULL);
     if (problem)
         return usage_error(problem);
     problem = check_flow_run(arena, &options, &report, &entry);
     if (!report.diagnosis)
         return usage_error(problem);
-    const char *junit_problem = write_junit(arena, options.junit, &report);
+    error_text junit_problem = write_junit(arena, options.junit, &report);
     problem = problem ? problem : junit_problem;
 
     if (report.diagnosis->obstacle)

@@ -5,26 +5,29 @@
 #include "base/interrupt.h"
 #include "base/locations.h"
 #include "base/text.h"
+#include "diagnose/diagnose.h"
+#include "report/json_report.h"
+#include "report/view.h"
 #include "reuse/lookup.h"
 
 #include <string.h>
 #include <unistd.h>
 
-static const char *cannot_write_env_file(struct arena *arena, const char *path, int error)
+static error_text cannot_write_env_file(struct arena *arena, const char *path, error_text error)
 {
-    return arena_format(arena, "cannot write the env file %s: %s", path, strerror(error));
+    return arena_format(arena, "cannot write the env file %s: %s", path, error);
 }
 
 /* All that can be wrong with the input is found before the first launch. */
-static const char *read_inputs(struct arena *arena, struct check_options *options, struct db *db,
-                               struct query *query)
+static error_text read_inputs(struct arena *arena, struct check_options *options, struct db *db,
+                              struct query *query)
 {
-    const char *problem = check_options_load_rules(arena, options, db);
+    error_text problem = check_options_load_rules(arena, options, db);
     if (!problem)
         problem = query_prepare(query, check_options_job_request(options));
     if (problem)
         return problem;
-    int error = options->env_file ? file_check_replaceable(arena, options->env_file) : 0;
+    error_text error = options->env_file ? file_check_replaceable(arena, options->env_file) : NULL;
     return error ? cannot_write_env_file(arena, options->env_file, error) : NULL;
 }
 
@@ -37,18 +40,18 @@ static bool should_write_env_file(const struct diagnosis *diagnosis, const char 
            diagnosis->cures.count + diagnosis->advice.switches.count > 0 || access(path, F_OK) != 0;
 }
 
-const char *check_flow_write_env_file(struct arena *arena, const struct env_format *format,
-                                      settings changes, const char *path)
+error_text check_flow_write_env_file(struct arena *arena, const struct env_format *format,
+                                     settings changes, const char *path)
 {
     string_list complaints = {0};
     const char *text = env_format_file(arena, format, changes, &complaints);
     LIST_EACH (complaint, complaints)
         console_error("%s: %s", path, *complaint);
-    int error = file_replace(arena, path, text, strlen(text));
+    error_text error = file_replace(arena, path, text, strlen(text));
     return error ? cannot_write_env_file(arena, path, error) : NULL;
 }
 
-static int write_to_cache(struct arena *arena, const char *name, const char *json)
+static error_text write_to_cache(struct arena *arena, const char *name, const char *json)
 {
     return file_replace(arena, arena_format(arena, "%s/%s", location_cache(arena), name), json,
                         strlen(json));
@@ -70,19 +73,18 @@ static struct entry *keep(const struct query *query, const struct report *report
                                                           .earlier = results.entries,
                                                           .mpi = view_mpi(report)});
 
-    int error = lookup_add_result(query, &results, entry, json);
-    if (json && error == 0)
+    error_text error = lookup_add_result(query, &results, entry, json);
+    if (json && !error)
         error = write_to_cache(arena, "last-check.json", json);
-    if (json && error == 0 && report->diagnosis->verdict != EXIT_HEALTHY)
+    if (json && !error && report->diagnosis->verdict != EXIT_HEALTHY)
         error = write_to_cache(arena, "last-failed-check.json", json);
-    if (error != 0)
-        console_error("the result was not stored in %s: %s", location_cache(arena),
-                      strerror(error));
+    if (error)
+        console_error("the result was not stored in %s: %s", location_cache(arena), error);
     return entry;
 }
 
-const char *check_flow_run(struct arena *arena, struct check_options *options,
-                           struct report *report, struct entry **entry)
+error_text check_flow_run(struct arena *arena, struct check_options *options, struct report *report,
+                          struct entry **entry)
 {
     struct diagnosis *diagnosis = arena_zeroed(arena, 1, sizeof *diagnosis);
     struct probe_driver *driver = arena_zeroed(arena, 1, sizeof *driver);
@@ -94,15 +96,15 @@ const char *check_flow_run(struct arena *arena, struct check_options *options,
                               .driver = driver,
                               .selection = &options->requirements.selection,
                               .format = options->format};
-    const char *problem = read_inputs(arena, options, &db, &query);
+    error_text problem = read_inputs(arena, options, &db, &query);
     if (problem)
         return problem;
 
     interrupt_defer();
     diagnosis->verdict = EXIT_UNKNOWN;
     diagnosis->in_force = query.in_force;
-    diagnosis->obstacle =
-        probe_driver_set_up(arena, &options->launch, options->requirements.selection.level, driver);
+    diagnosis->obstacle = probe_driver_set_up(arena, &options->launch.chosen,
+                                              options->requirements.selection.level, driver);
     if (!diagnosis->obstacle)
         diagnose_stack(&(struct diagnosis_state){.arena = arena,
                                                  .driver = driver,

@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 
-static const char *read_requirements(struct arena *arena, const char *level,
-                                     struct requirements *requirements)
+static error_text read_requirements(struct arena *arena, const char *level,
+                                    struct requirements *requirements)
 {
     if (level && !level_from_name(level, &requirements->selection.level))
         return option_must_be(arena, "--level", "quick or full", level);
@@ -15,7 +15,7 @@ static const char *read_requirements(struct arena *arena, const char *level,
     return selection_validate(arena, &requirements->selection);
 }
 
-const char *check_options_read_own(struct arena *arena, struct check_options *options)
+error_text check_options_read_own(struct arena *arena, struct check_options *options)
 {
     options->requirements.strict = options->words.strict != NULL;
     options->json = options->words.json != NULL;
@@ -26,9 +26,9 @@ const char *check_options_read_own(struct arena *arena, struct check_options *op
     return read_requirements(arena, options->words.level, &options->requirements);
 }
 
-const char *check_options_read(struct arena *arena, struct check_options *options)
+error_text check_options_read(struct arena *arena, struct check_options *options)
 {
-    const char *problem = launch_options_read(arena, &options->launch);
+    error_text problem = launch_options_read(arena, &options->launch);
     return problem ? problem : check_options_read_own(arena, options);
 }
 
@@ -50,16 +50,16 @@ bool check_options_parse(struct arena *arena, int argc, char **argv, struct chec
     *options = (struct check_options){0};
     if (!command_line_parse(arena, &line, argc, argv, code))
         return false;
-    const char *problem = check_options_read(arena, options);
+    error_text problem = check_options_read(arena, options);
     if (problem)
         *code = usage_error(problem);
     return !problem;
 }
 
-const char *check_options_load_rules(struct arena *arena, struct check_options *options,
-                                     struct db *db)
+error_text check_options_load_rules(struct arena *arena, struct check_options *options,
+                                    struct db *db)
 {
-    const char *problem = db_load(arena, db);
+    error_text problem = db_load(arena, db);
     if (problem || !options->app)
         return problem;
 
@@ -79,8 +79,8 @@ const char *check_options_load_rules(struct arena *arena, struct check_options *
 
 struct job_request check_options_job_request(const struct check_options *options)
 {
-    return (struct job_request){.mpicc = options->launch.mpicc,
-                                .line = options->launch.launcher.words,
+    return (struct job_request){.mpicc = options->launch.chosen.mpicc,
+                                .line = options->launch.chosen.launcher.words,
                                 .hostfile = options->launch.words.hostfile,
-                                .ranks = (size_t)options->launch.ranks};
+                                .ranks = (size_t)options->launch.chosen.ranks};
 }

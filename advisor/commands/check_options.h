@@ -49,11 +49,11 @@ struct check_options {
 bool check_options_parse(struct arena *arena, int argc, char **argv, struct check_options *options,
                          enum exit_code *code);
 
-/* These return NULL, or what is wrong. Loading the rules finds the application too. */
-const char *check_options_read(struct arena *arena, struct check_options *options);
+/* Loading the rules finds the application too. */
+error_text check_options_read(struct arena *arena, struct check_options *options);
 /* Without those of the lab. */
-const char *check_options_read_own(struct arena *arena, struct check_options *options);
-const char *check_options_load_rules(struct arena *arena, struct check_options *options,
-                                     struct db *db);
+error_text check_options_read_own(struct arena *arena, struct check_options *options);
+error_text check_options_load_rules(struct arena *arena, struct check_options *options,
+                                    struct db *db);
 
 struct job_request check_options_job_request(const struct check_options *options);

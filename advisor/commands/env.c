@@ -23,10 +23,10 @@ static void print_advice(struct arena *arena, const struct env_format *format,
         console_error("%s; run 'mpidoctor check'", advice->miss);
 }
 
-static const char *prepare_query(struct check_options *options, struct query *query)
+static error_text prepare_query(struct check_options *options, struct query *query)
 {
     struct db db;
-    const char *problem = check_options_read_own(query->arena, options);
+    error_text problem = check_options_read_own(query->arena, options);
     if (!problem && options->app)
         problem = check_options_load_rules(query->arena, options, &db);
     return problem ? problem : query_prepare(query, check_options_job_request(options));
@@ -39,7 +39,7 @@ enum exit_code command_env(struct arena *arena, int argc, char **argv)
     const struct option_row rows[] = {
         FORMAT_OPTION_ROW(&options),
         VERDICT_OPTION_ROWS(&options),
-        MPICC_OPTION(&options.launch.mpicc),
+        MPICC_OPTION(&options.launch.chosen.mpicc),
         {"hook", 0, "NAME", "answer one of the installed hooks: " HOOK_NAMES, &hook_name, NULL},
         {0},
     };
@@ -63,7 +63,7 @@ enum exit_code command_env(struct arena *arena, int argc, char **argv)
         return EXIT_UNKNOWN;
     }
     query.caller = hook ? hook->caller : CALLER_ENV;
-    const char *problem = prepare_query(&options, &query);
+    error_text problem = prepare_query(&options, &query);
     if (problem)
         return usage_error(problem);
 

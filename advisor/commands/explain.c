@@ -32,7 +32,7 @@ static const char *packer_of(const char *bytes, size_t count)
     return NULL;
 }
 
-static const char *read_all(struct arena *arena, struct explainer *explainer, int descriptor)
+static error_text read_all(struct arena *arena, struct explainer *explainer, int descriptor)
 {
     char bytes[READ_BYTES];
     ssize_t count = read(descriptor, bytes, sizeof bytes);
@@ -46,11 +46,11 @@ static const char *read_all(struct arena *arena, struct explainer *explainer, in
     return count < 0 ? strerror(errno) : NULL;
 }
 
-static const char *read_log(struct arena *arena, struct explainer *explainer, const char *path)
+static error_text read_log(struct arena *arena, struct explainer *explainer, const char *path)
 {
     const bool is_input = text_equal(path, "-");
     const int descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    const char *problem = descriptor < 0 ? strerror(errno) : NULL;
+    error_text problem = descriptor < 0 ? strerror(errno) : NULL;
 
     if (!problem) {
         explain_open(explainer, path);
@@ -88,7 +88,7 @@ enum exit_code command_explain(struct arena *arena, int argc, char **argv)
         return usage_error("explain what? Name a job's log, pipe it in, or give - and paste it");
     if (line.operands.count == 0)
         LIST_ADD(arena, line.operands, "-");
-    const char *problem = db_load(arena, &db);
+    error_text problem = db_load(arena, &db);
     if (problem)
         return usage_error(problem);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "commands/options.h"
-#include "launch/probe_driver.h"
+#include "launch/set_up.h"
 
 struct launch_options {
     struct {
@@ -12,13 +12,7 @@ struct launch_options {
         const char *hostfile;
         const char *seed;
     } words; /* as given; launch_options_read fills in the rest from them */
-    const char *mpicc;
-    const char *probe_dir;
-    int ranks;                /* 0 when not given */
-    struct launcher launcher; /* no words when not given */
-    struct allocation allocation;
-    uint32_t seed;
-    double timeout; /* 0 when not given */
+    struct launch_choices chosen;
 };
 
 // clang-format off
@@ -26,15 +20,10 @@ struct launch_options {
     {"ranks", 'n', "N", "ranks to start (default: 2 a host); with --launcher, ranks to expect", &(options)->words.ranks, NULL}, \
     {"launcher", 0, "'CMD ARGS'", "your launch line up to the program, used as given", &(options)->words.launcher, NULL}, \
     {"hostfile", 0, "FILE", "the hosts to test (default: those of the job, or this one)", &(options)->words.hostfile, NULL}, \
-    MPICC_OPTION(&(options)->mpicc), \
-    PROBE_DIR_OPTION(&(options)->probe_dir), \
+    MPICC_OPTION(&(options)->chosen.mpicc), \
+    PROBE_DIR_OPTION(&(options)->chosen.probe_dir), \
     {"timeout", 0, "SECONDS", "no progress for this long is a hang (default: 5; 30 to start)", &(options)->words.timeout, NULL}, \
     {"seed", 0, "N", "replay the seeded checks of an earlier run (default: a new one)", &(options)->words.seed, NULL}
 // clang-format on
 
-/* Returns NULL, or what is wrong with them. */
-const char *launch_options_read(struct arena *arena, struct launch_options *options);
-
-/* Finds the MPI, its launcher and its probe. Returns NULL, or why nothing can be measured. */
-const char *probe_driver_set_up(struct arena *arena, const struct launch_options *options,
-                                enum level level, struct probe_driver *driver);
+error_text launch_options_read(struct arena *arena, struct launch_options *options);

@@ -136,7 +136,7 @@ enum exit_code command_list(struct arena *arena, int argc, char **argv)
     const char *kind = line.operands.count ? line.operands.items[0] : "";
     if (!text_has_word("checks faults apps", kind))
         return usage_error("list what? checks, faults or apps");
-    const char *problem = db_load(arena, &db);
+    error_text problem = db_load(arena, &db);
     if (problem)
         return usage_error(problem);
 

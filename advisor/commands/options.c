@@ -31,8 +31,8 @@ static int key_of(const struct command_line *line, const struct option_row *row)
     return row->letter ? row->letter : FIRST_LONG_ONLY + (int)(row - line->rows);
 }
 
-static const char *take_value(struct arena *arena, const struct option_row *row,
-                              const char *argument)
+static error_text take_value(struct arena *arena, const struct option_row *row,
+                             const char *argument)
 {
     string_list pieces = text_split(arena, argument, row->values ? ", " : "");
     if (row->argument && pieces.count == 0)
@@ -45,8 +45,8 @@ static const char *take_value(struct arena *arena, const struct option_row *row,
     return NULL;
 }
 
-static const char *take_option(struct arena *arena, const struct command_line *line, int key,
-                               char **argv)
+static error_text take_option(struct arena *arena, const struct command_line *line, int key,
+                              char **argv)
 {
     const char *word = text_printable(arena, argv[optind - 1], 100);
     if (key == ':')
@@ -67,7 +67,7 @@ bool command_line_parse(struct arena *arena, struct command_line *line, int argc
 {
     LIST(struct option) options = {0};
     const char *letters = line->ends_at_operand ? "+:h" : ":h";
-    const char *problem = NULL;
+    error_text problem = NULL;
 
     for (const struct option_row *row = line->rows; row->name; row++) {
         LIST_ADD(arena, options,
@@ -99,8 +99,8 @@ bool command_line_parse(struct arena *arena, struct command_line *line, int argc
     return !problem;
 }
 
-const char *option_must_be(struct arena *arena, const char *option, const char *expected,
-                           const char *given)
+error_text option_must_be(struct arena *arena, const char *option, const char *expected,
+                          const char *given)
 {
     return arena_format(arena, "%s must be %s, not '%s'", option, expected,
                         text_printable(arena, given, 100));

@@ -28,8 +28,8 @@ bool command_line_parse(struct arena *arena, struct command_line *line, int argc
                         enum exit_code *code);
 
 /* The complaint about a value that an option cannot take. */
-const char *option_must_be(struct arena *arena, const char *option, const char *expected,
-                           const char *given);
+error_text option_must_be(struct arena *arena, const char *option, const char *expected,
+                          const char *given);
 
 /* Reports wrong usage or unreadable input. */
 enum exit_code usage_error(const char *message);

@@ -24,7 +24,7 @@ enum exit_code command_prepare(struct arena *arena, int argc, char **argv)
     if (!command_line_parse(arena, &line, argc, argv, &code))
         return code;
     interrupt_defer();
-    const char *problem = mpicc_find(arena, given_mpicc, &mpicc);
+    error_text problem = mpicc_find(arena, given_mpicc, &mpicc);
     if (!problem)
         problem = probe_prepare(arena, &mpicc, probe_dir, &probe);
     console_progress_done();

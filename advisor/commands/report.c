@@ -10,6 +10,7 @@
 #include "bug_report/document.h"
 #include "bug_report/launch_script.h"
 #include "bug_report/trial.h"
+#include "commands/launch_options.h"
 
 #include <errno.h>
 #include <string.h>
@@ -25,15 +26,16 @@ struct report_options {
     struct launch_options other; /* the MPI to compare with */
 };
 
-static const char *validate(struct arena *arena, struct report_options *options)
+static error_text validate(struct arena *arena, struct report_options *options)
 {
     if (!options->directory || !*options->directory)
         return "report needs a directory to write to; see 'mpidoctor report --help'";
-    if (options->other.words.launcher && !options->other.mpicc)
+    if (options->other.words.launcher && !options->other.chosen.mpicc)
         return "--compare-launcher needs --compare-mpicc";
-    if (options->other.mpicc && !program_find(arena, options->other.mpicc))
-        return arena_format(arena, "--compare-mpicc %s: no such program", options->other.mpicc);
-    return options->other.mpicc ? launch_options_read(arena, &options->other) : NULL;
+    if (options->other.chosen.mpicc && !program_find(arena, options->other.chosen.mpicc))
+        return arena_format(arena, "--compare-mpicc %s: no such program",
+                            options->other.chosen.mpicc);
+    return options->other.chosen.mpicc ? launch_options_read(arena, &options->other) : NULL;
 }
 
 static bool parse(struct arena *arena, int argc, char **argv, struct report_options *options,
@@ -43,10 +45,10 @@ static bool parse(struct arena *arena, int argc, char **argv, struct report_opti
         {"from", 0, "FILE", "use this output of 'check --json' instead", &options->from, NULL},
         {"run", 0, NULL, "launch the program now, and say what it did", &options->run, NULL},
         {"compare-mpicc", 0, "PATH", "run the failed checks on this other MPI too",
-         &options->other.mpicc, NULL},
+         &options->other.chosen.mpicc, NULL},
         {"compare-launcher", 0, "LINE", "its launch line (default: its own, on the same hosts)",
          &options->other.words.launcher, NULL},
-        PROBE_DIR_OPTION(&options->other.probe_dir),
+        PROBE_DIR_OPTION(&options->other.chosen.probe_dir),
         {"anonymize", 0, NULL, "replace host names, user names and addresses", &options->anonymize,
          NULL},
         {0},
@@ -63,7 +65,7 @@ static bool parse(struct arena *arena, int argc, char **argv, struct report_opti
     if (!command_line_parse(arena, &line, argc, argv, code))
         return false;
     options->directory = line.operands.count ? line.operands.items[0] : NULL;
-    const char *problem = validate(arena, options);
+    error_text problem = validate(arena, options);
     if (problem)
         *code = usage_error(problem);
     return !problem;
@@ -77,10 +79,10 @@ static int severity(struct arena *arena, const cJSON *record)
 }
 
 /* `*record` stays NULL when there is nothing to report. */
-static const char *find_record(struct arena *arena, const char *from, cJSON **record)
+static error_text find_record(struct arena *arena, const char *from, cJSON **record)
 {
     const char *cache = location_cache(arena);
-    const char *problem = NULL;
+    error_text problem = NULL;
     string_list paths = {0};
 
     if (from) {
@@ -122,13 +124,13 @@ static attachment_list make_attachments(struct arena *arena, const cJSON *record
     return attachments;
 }
 
-static const char *write_file(struct arena *arena, const char *directory, const char *name,
-                              const char *suffix, const char *text)
+static error_text write_file(struct arena *arena, const char *directory, const char *name,
+                             const char *suffix, const char *text)
 {
     const char *path = arena_format(arena, "%s/%s%s", directory, name, suffix);
-    int error = file_replace(arena, path, text, strlen(text));
-    if (error != 0)
-        return arena_format(arena, "cannot write %s: %s", path, strerror(error));
+    error_text error = file_replace(arena, path, text, strlen(text));
+    if (error)
+        return arena_format(arena, "cannot write %s: %s", path, error);
     console_progress_done();
     puts(path);
     return NULL;
@@ -140,11 +142,11 @@ static bool is_ours(struct arena *arena, const char *path)
     const char *source = strchr(basename(path), '.') ? path : arena_format(arena, "%s.c", path);
     char *text = NULL;
     size_t bytes = 0;
-    return file_read(arena, source, 16 * MIB, &text, &bytes) == 0 && strstr(text, WRITTEN_BY);
+    return file_read(arena, source, 16 * MIB, &text, &bytes) == NULL && strstr(text, WRITTEN_BY);
 }
 
 /* An earlier report's files would pass for this one's, and may hold the names that it hides. */
-static const char *prepare_directory(struct arena *arena, const char *directory)
+static error_text prepare_directory(struct arena *arena, const char *directory)
 {
     string_list earlier = directory_glob(
         arena, directory, "{" DOCUMENT_NAME ",reproducer{,-[0-9],-[0-9][0-9]}{,.c,.sh}}");
@@ -153,16 +155,16 @@ static const char *prepare_directory(struct arena *arena, const char *directory)
         if (!is_ours(arena, *path))
             return arena_format(arena, "%s is not from an earlier report; choose another directory",
                                 *path);
-    int error = directory_make_with_parents(arena, directory);
-    if (error == 0)
+    error_text error = directory_make_with_parents(arena, directory);
+    if (!error)
         error = file_check_replaceable(arena, arena_format(arena, "%s/" DOCUMENT_NAME, directory));
     LIST_EACH (path, earlier)
-        if (error == 0 && unlink(*path) != 0)
-            error = errno;
-    return error ? arena_format(arena, "cannot write to %s: %s", directory, strerror(error)) : NULL;
+        if (!error && unlink(*path) != 0)
+            error = strerror(errno);
+    return error ? arena_format(arena, "cannot write to %s: %s", directory, error) : NULL;
 }
 
-static void compare(struct arena *arena, cJSON *record, const struct launch_options *other)
+static void compare(struct arena *arena, cJSON *record, const struct launch_choices *other)
 {
     cJSON *comparison = comparison_run(arena, record, other);
     const char *trouble = json_text(comparison, "reason");
@@ -185,12 +187,12 @@ static void name_the_check(struct arena *arena, const cJSON *record)
                   time ? text_printable(arena, time, 100) : "an unknown time");
 }
 
-static const char *write_report(struct arena *arena, cJSON *record,
-                                const struct report_options *options)
+static error_text write_report(struct arena *arena, cJSON *record,
+                               const struct report_options *options)
 {
     const char *directory = options->directory;
     const attachment_list attachments = make_attachments(arena, record);
-    const char *problem = prepare_directory(arena, directory);
+    error_text problem = prepare_directory(arena, directory);
 
     if (!problem)
         name_the_check(arena, record);
@@ -207,8 +209,8 @@ static const char *write_report(struct arena *arena, cJSON *record,
                           arena_format(arena, "%s/%s", directory, attachment->name),
                           &attachment->program));
     }
-    if (!problem && options->other.mpicc)
-        compare(arena, record, &options->other);
+    if (!problem && options->other.chosen.mpicc)
+        compare(arena, record, &options->other.chosen);
     if (problem || interrupt_is_pending())
         return problem;
     if (options->anonymize) {
@@ -233,7 +235,7 @@ enum exit_code command_report(struct arena *arena, int argc, char **argv)
 
     if (!parse(arena, argc, argv, &options, &code))
         return code;
-    const char *problem = find_record(arena, options.from, &record);
+    error_text problem = find_record(arena, options.from, &record);
     if (!problem && !record) {
         console_error("there is nothing to report: %s",
                       options.from ? "that check found no fault"

@@ -5,7 +5,9 @@
 #include "commands/check_flow.h"
 #include "exec/exec.h"
 #include "exec/post_mortem.h"
+#include "report/json_report.h"
 #include "report/notice.h"
+#include "report/text_report.h"
 #include "reuse/lookup.h"
 #include "settings/applied.h"
 #include "stack/launch_line.h"
@@ -33,11 +35,11 @@ static void adopt_launcher(struct arena *arena, struct launch_options *launch, s
     if (launch->words.launcher || launch->words.ranks || own.words.count == 0)
         return;
     launch->words.launcher = launcher_describe(arena, &own);
-    if (!launch->mpicc)
-        launch->mpicc = launch_line_mpicc(arena, own.words);
+    if (!launch->chosen.mpicc)
+        launch->chosen.mpicc = launch_line_mpicc(arena, own.words);
 }
 
-static const char *read_inputs(struct arena *arena, struct run *run)
+static error_text read_inputs(struct arena *arena, struct run *run)
 {
     struct check_options *check = &run->check;
     struct db db;
@@ -45,7 +47,7 @@ static const char *read_inputs(struct arena *arena, struct run *run)
     adopt_launcher(arena, &check->launch, run->query.command);
     run->env_file = check->env_file;
     check->env_file = NULL;
-    const char *problem = check_options_read(arena, check);
+    error_text problem = check_options_read(arena, check);
     if (!problem && check->app)
         problem = check_options_load_rules(arena, check, &db);
     return problem ? problem : query_prepare(&run->query, check_options_job_request(check));
@@ -58,7 +60,7 @@ static bool reuse(const struct run *run, struct stored_results *results, struct 
     return advice_is_conclusive(&run->query, advice);
 }
 
-static const char *measure(struct run *run, struct stored_results *results, struct advice *advice)
+static error_text measure(struct run *run, struct stored_results *results, struct advice *advice)
 {
     struct arena *arena = run->query.arena;
     struct report report;
@@ -67,7 +69,7 @@ static const char *measure(struct run *run, struct stored_results *results, stru
 
     /* A check changes it, and the command is to inherit it as it was. */
     sigaction(SIGINT, NULL, &interrupt);
-    const char *problem = check_flow_run(arena, &run->check, &report, &entry);
+    error_text problem = check_flow_run(arena, &run->check, &report, &entry);
     sigaction(SIGINT, &interrupt, NULL);
     if (problem)
         return problem;
@@ -87,7 +89,7 @@ static const char *measure(struct run *run, struct stored_results *results, stru
 }
 
 /* Of the jobs that start together one measures, and the others find its result. */
-static const char *consult(struct run *run, struct advice *advice)
+static error_text consult(struct run *run, struct advice *advice)
 {
     struct stored_results results;
     if (reuse(run, &results, advice) || (run->dry_run && advice->miss))
@@ -98,7 +100,7 @@ static const char *consult(struct run *run, struct advice *advice)
     }
 
     const int turn = run->check.no_cache ? -1 : lookup_lock_measurement(&run->query);
-    const char *problem = reuse(run, &results, advice) ? NULL : measure(run, &results, advice);
+    error_text problem = reuse(run, &results, advice) ? NULL : measure(run, &results, advice);
     close(turn);
     return problem;
 }
@@ -133,7 +135,7 @@ static int start(struct arena *arena, struct run *run)
 
     if (hooks_are_disabled())
         return run->dry_run ? 0 : exec_in_place(arena, command, environ);
-    const char *problem = read_inputs(arena, run);
+    error_text problem = read_inputs(arena, run);
     if (!problem)
         problem = consult(run, &advice);
     if (!problem && run->env_file && !run->dry_run && advice_has_settings(&advice))

@@ -1,5 +1,8 @@
-/* An application's own switch: stage through the host when MPI cannot take device pointers. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/app.h"
+
+#include "diagnose/cure.h"
+#include "diagnose/findings.h"
+#include "diagnose/verify.h"
 
 #include <string.h>
 

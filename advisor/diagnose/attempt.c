@@ -1,7 +1,8 @@
-/* One candidate cure, from its first trial to its price. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/attempt.h"
 
 #include "diagnose/cost.h"
+#include "diagnose/reproduce.h"
+#include "diagnose/verify.h"
 
 static settings with_cures(const struct diagnosis_state *state, settings changes)
 {
@@ -24,16 +25,15 @@ static void drop_unneeded(struct diagnosis_state *state, const struct finding *f
     }
 }
 
-const char *attempt_verify(struct diagnosis_state *state, struct finding *finding,
-                           struct attempt *attempt, struct result *result)
+error_text attempt_verify(struct diagnosis_state *state, struct finding *finding,
+                          struct attempt *attempt, struct result *result)
 {
     const settings all_changes = attempt->changes;
     const settings control = all_changes.count ? state->diagnosis->cures : finding->seen_under;
     struct speed cured = {0};
     struct speed uncured = {0};
 
-    const char *error =
-        verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
+    error_text error = verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
     if (error)
         return error;
     if (!failure_comes_back(state->driver, finding_reproducible_failure(finding), control,

@@ -1,5 +1,7 @@
 #include "diagnose/cost.h"
 
+#include "diagnose/experiment.h"
+
 #include <math.h>
 
 /* Between cores, latency triples with where the ranks happen to land, which no program notices. */

@@ -1,9 +1,11 @@
-/* Tries a finding's remedies, least invasive first, and adopts the cheapest that is verified. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/cure.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "diagnose/attempt.h"
 #include "diagnose/cost.h"
+#include "diagnose/findings.h"
+#include "diagnose/recheck.h"
 
 /* A later, more invasive cure must be cheaper by more than the noise of the measurement. */
 #define CLEAR_GAIN 0.15
@@ -17,8 +19,8 @@ struct best {
     struct hidden_failure hidden_failure;
 };
 
-static const char *resolve_on_top(const struct diagnosis_state *state, const struct remedy *remedy,
-                                  const char *purpose, settings trial, settings *changes)
+static error_text resolve_on_top(const struct diagnosis_state *state, const struct remedy *remedy,
+                                 const char *purpose, settings trial, settings *changes)
 {
     struct arena *arena = state->arena;
     edit_list edits = {0};
@@ -36,8 +38,8 @@ static const char *resolve_on_top(const struct diagnosis_state *state, const str
         changes);
 }
 
-const char *cure_resolve(const struct diagnosis_state *state, const struct remedy *remedy,
-                         const char *purpose, settings *changes)
+error_text cure_resolve(const struct diagnosis_state *state, const struct remedy *remedy,
+                        const char *purpose, settings *changes)
 {
     return resolve_on_top(state, remedy, purpose, (settings){0}, changes);
 }

@@ -1,4 +1,4 @@
-#include "launch/probe_driver.h"
+#include "diagnose/experiment.h"
 
 #include "launch/launch.h"
 #include "network/network.h"

@@ -1,4 +1,4 @@
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/findings.h"
 
 #include "base/text.h"
 

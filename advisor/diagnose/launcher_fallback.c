@@ -1,9 +1,8 @@
-/* Finds the launch line, or the srun --mpi, with which this MPI forms one world. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/launcher_fallback.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
 #include "stack/default_launchers.h"
 
 /* NULL if MPI started, or hung: the wrong launcher makes it fail at once, or run alone. */

@@ -1,7 +1,6 @@
-/*
- * Finds the size at which a fault starts. Each launch climbs a list of sizes and stops at the
- * first that fails, which works alike for wrong data, errors, crashes and hangs.
- */
+#include "diagnose/narrow.h"
+
+#include "diagnose/reproduce.h"
 #include "diagnose/shrinking.h"
 
 /* Limits how many sizes one launch tries. */

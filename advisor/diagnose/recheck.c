@@ -1,4 +1,4 @@
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/recheck.h"
 
 #include "base/text.h"
 #include "judge/blame.h"

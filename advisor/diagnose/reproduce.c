@@ -1,5 +1,4 @@
-/* Brings a fault back alone, in a fresh launch, and keeps count of how readily it comes. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/reproduce.h"
 
 #include "base/text.h"
 #include "diagnose/retry_counts.h"
@@ -135,7 +134,8 @@ void failure_reproduce(struct probe_driver *driver, struct check_failure *failur
         use_step_as_recipe(failure);
 }
 
-void failure_count(struct probe_driver *driver, struct check_failure *failure, settings under)
+void failure_measure_rate(struct probe_driver *driver, struct check_failure *failure,
+                          settings under)
 {
     for (size_t tries = failure->launches.tries; failure->reproduced && tries < COUNTED_LAUNCHES;
          tries++)

@@ -6,6 +6,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "diagnose/experiment.h"
 #include "diagnose/retry_counts.h"
 
 #include <stdlib.h>

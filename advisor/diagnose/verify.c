@@ -1,8 +1,8 @@
-/* What settings must survive before they are called a cure. */
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/verify.h"
 
 #include "base/text.h"
 #include "diagnose/cost.h"
+#include "diagnose/findings.h"
 #include "diagnose/retry_counts.h"
 
 #define FAR_BYTES (16 * MIB)
@@ -18,8 +18,8 @@ static struct plan_item far_past_threshold(const struct check_failure *failure)
     return item;
 }
 
-static const char *note_failure(struct diagnosis_state *state, const struct outcome *outcome,
-                                const struct evidence *evidence)
+static error_text note_failure(struct diagnosis_state *state, const struct outcome *outcome,
+                               const struct evidence *evidence)
 {
     struct arena *arena = state->arena;
     if (check_is_in(outcome->check, FAMILIES_OF_SETUP))
@@ -31,24 +31,24 @@ static const char *note_failure(struct diagnosis_state *state, const struct outc
                         symptom_name(evidence->symptom), size);
 }
 
-static const char *describe_skip(struct arena *arena, const struct outcome *outcome)
+static error_text describe_skip(struct arena *arena, const struct outcome *outcome)
 {
     return arena_format(arena, "%s does not run under it (%s)", outcome->check->id,
                         outcome->reason);
 }
 
-static const char *error_in_launch(struct arena *arena, const struct result *result)
+static error_text error_in_launch(struct arena *arena, const struct result *result)
 {
     if (result->obstacle)
         return text_printable(arena, result->obstacle, 200);
     return result->overridden;
 }
 
-static const char *error_in_cases(struct diagnosis_state *state, const struct finding *finding,
-                                  const struct result *result)
+static error_text error_in_cases(struct diagnosis_state *state, const struct finding *finding,
+                                 const struct result *result)
 {
     struct arena *arena = state->arena;
-    const char *error = error_in_launch(arena, result);
+    error_text error = error_in_launch(arena, result);
     LIST_EACH (outcome, result->outcomes) {
         bool counts =
             finding_failure(finding, outcome->check) || check_is_in(outcome->check, FAMILY_STARTUP);
@@ -61,8 +61,8 @@ static const char *error_in_cases(struct diagnosis_state *state, const struct fi
     return error;
 }
 
-const char *verify_failing_cases(struct diagnosis_state *state, const struct finding *finding,
-                                 settings trial, struct speed *speed)
+error_text verify_failing_cases(struct diagnosis_state *state, const struct finding *finding,
+                                settings trial, struct speed *speed)
 {
     struct arena *arena = state->arena;
     struct experiment experiment = {
@@ -98,7 +98,7 @@ const char *verify_failing_cases(struct diagnosis_state *state, const struct fin
             experiment.expects_hang = false;
         }
         struct result result = experiment_run(state->driver, &experiment);
-        const char *error = error_in_cases(state, finding, &result);
+        error_text error = error_in_cases(state, finding, &result);
         if (error)
             return error;
         *speed = speed_best(*speed, result.speed);
@@ -136,8 +136,8 @@ static bool can_test_cure(const struct diagnosis_state *state, const struct find
     return true;
 }
 
-static const char *error_in_outcome(struct diagnosis_state *state, const struct finding *finding,
-                                    const struct outcome *outcome)
+static error_text error_in_outcome(struct diagnosis_state *state, const struct finding *finding,
+                                   const struct outcome *outcome)
 {
     const struct outcome *before = outcome_of(state->diagnosis->under_cures, outcome->check);
     const bool is_finalize = outcome->check == catalogue_finalize();
@@ -165,8 +165,8 @@ static const char *error_in_outcome(struct diagnosis_state *state, const struct 
     return NULL;
 }
 
-const char *verify_whole_plan(struct diagnosis_state *state, const struct finding *finding,
-                              settings trial, struct result *result)
+error_text verify_whole_plan(struct diagnosis_state *state, const struct finding *finding,
+                             settings trial, struct result *result)
 {
     struct arena *arena = state->arena;
     struct experiment experiment = {
@@ -178,7 +178,7 @@ const char *verify_whole_plan(struct diagnosis_state *state, const struct findin
             LIST_ADD(arena, experiment.plan, (struct plan_item){.check = outcome->check});
 
     *result = experiment_run(state->driver, &experiment);
-    const char *error = error_in_launch(arena, result);
+    error_text error = error_in_launch(arena, result);
     LIST_EACH (outcome, result->outcomes)
         if (!error)
             error = error_in_outcome(state, finding, outcome);

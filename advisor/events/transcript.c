@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "events/transcript_record.h"
-#include "judge/world.h"
+#include "events/world.h"
 #include "shared/base/clock.h"
 #include "shared/base/hash.h"
 

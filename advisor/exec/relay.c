@@ -25,7 +25,6 @@ struct stream {
     char block[BLOCK_BYTES];
 };
 
-/* Returns 0, or an errno value. */
 static int write_all(int descriptor, const char *bytes, size_t count)
 {
     while (count > 0) {

@@ -20,14 +20,14 @@ static const struct suspect *finding_of(suspect_list findings, const struct rule
     return NULL;
 }
 
-const char *sample_problem(struct arena *arena, const struct db *db, const struct rule *rule,
-                           size_t signature, const char *log)
+error_text sample_problem(struct arena *arena, const struct db *db, const struct rule *rule,
+                          size_t signature, const char *log)
 {
     struct arena scratch = {0};
     const suspect_list findings = findings_in(&scratch, db, log);
     const struct suspect *own = finding_of(findings, rule);
     const struct suspect *first = findings.count > 0 ? findings.items[0] : NULL;
-    const char *problem = NULL;
+    error_text problem = NULL;
 
     if (!first)
         problem = "names no fault";
@@ -53,7 +53,7 @@ string_list samples_check(struct arena *arena, const struct db *db, const struct
     for (size_t i = 0; i < rule->log.signatures.count; i++) {
         const struct log_signature *signature = &rule->log.signatures.items[i];
         const char *field = arena_format(arena, "%s: field \"log.signatures[%zu]", rule->path, i);
-        const char *problem =
+        error_text problem =
             sample_problem(arena, db, rule, i, text_join(arena, signature->sample, "\n"));
         if (problem)
             LIST_ADD(arena, problems, arena_format(arena, "%s.sample\" %s", field, problem));

@@ -2,7 +2,7 @@
 #include "judge/inspector.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,12 +1,12 @@
 #include "judge/judge.h"
 
 #include "base/text.h"
+#include "events/world.h"
 #include "judge/blame.h"
 #include "judge/hosts.h"
 #include "judge/inspection.h"
 #include "judge/pairs.h"
 #include "judge/stall.h"
-#include "judge/world.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "judge/pairs.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
 #include "shared/protocol/rounds.h"
 
 #include <math.h>

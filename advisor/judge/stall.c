@@ -1,8 +1,8 @@
 #include "judge/stall.h"
 
 #include "base/text.h"
+#include "events/world.h"
 #include "judge/blame.h"
-#include "judge/world.h"
 
 /* From the least suspect to the most. */
 enum rank_state {

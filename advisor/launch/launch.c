@@ -3,8 +3,8 @@
 #include "base/console.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "events/world.h"
 #include "judge/stall.h"
-#include "judge/world.h"
 #include "shared/base/clock.h"
 #include "shared/protocol/rounds.h"
 #include "stack/forwarding.h"
@@ -204,15 +204,18 @@ settings launch_forwarded_settings(const struct probe_driver *driver, settings c
     return forwarding_add(driver->arena, driver->environment, driver->facts, changes);
 }
 
-char **launch_environment(const struct probe_driver *driver, settings changes)
+struct process_end launch_run(const struct probe_driver *driver, string_list command,
+                              settings changes, const struct process_watcher *watcher)
 {
     /* Open MPI's daemons else sleep for two seconds whenever they end a rank. */
     struct change no_grace = {.name = "OMPI_MCA_odls_base_sigkill_timeout", .to = "0"};
     const settings ours = {.items = &no_grace,
                            .count = !environment_value(driver->environment, no_grace.name)};
-    return environment_with(
+    char **environment = environment_with(
         driver->arena, driver->environment,
         settings_merge(driver->arena, ours, launch_forwarded_settings(driver, changes)));
+
+    return driver->runner.run(driver->runner.context, driver->arena, command, environment, watcher);
 }
 
 struct judgement launch_probe(struct probe_driver *driver, const struct experiment *experiment,
@@ -246,8 +249,7 @@ struct judgement launch_probe(struct probe_driver *driver, const struct experime
     launch.transcript.longest_item_seconds =
         fmax(LONGEST_ITEM_SECONDS, MOST_DEADLINES_PER_ITEM * deadlines.step);
     const bool starts = !interrupt_is_pending();
-    struct process_end end = process_run(
-        driver->arena, command, launch_environment(driver, experiment->settings), &watcher);
+    struct process_end end = launch_run(driver, command, experiment->settings, &watcher);
     transcript_end(&launch.transcript);
     if (starts)
         driver->reached =

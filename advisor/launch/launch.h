@@ -18,4 +18,9 @@ string_list launch_command(struct probe_driver *driver, struct deadlines deadlin
                            const char **nonce);
 void launch_add_option(struct arena *arena, string_list *command, const char *name,
                        const char *value);
-char **launch_environment(const struct probe_driver *driver, settings changes);
+/* Runs a launch_command under these settings. */
+struct process_end launch_run(const struct probe_driver *driver, string_list command,
+                              settings changes, const struct process_watcher *watcher);
+
+/* `changes`, with what it takes for the launcher to pass them on to the other hosts. */
+settings launch_forwarded_settings(const struct probe_driver *driver, settings changes);

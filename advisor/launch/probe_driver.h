@@ -1,4 +1,4 @@
-/* The stack under test, and the running of experiments on it. */
+/* How to launch the probe on the stack under test, and what the launches have shown so far. */
 #pragma once
 
 #include "judge/judge.h"
@@ -15,8 +15,19 @@ struct network_findings {
     const char *remark;
 };
 
+/*
+ * The one way by which a diagnosis starts a program. `run` is as process_run, which it is outside
+ * the tests. They put a scripted stack here.
+ */
+struct launch_runner {
+    struct process_end (*run)(void *context, struct arena *arena, string_list command,
+                              char *const *environment, const struct process_watcher *watcher);
+    void *context;
+};
+
 struct probe_driver {
     struct arena *arena;
+    struct launch_runner runner;
     char *const *environment;
     struct mpicc mpicc;
     struct launcher launcher;
@@ -55,17 +66,3 @@ struct experiment {
     bool expects_hang; /* a short deadline, and a hang needs no confirming */
     bool stop_at_failure;
 };
-
-struct result {
-    const char *obstacle; /* these two as in `struct judgement` */
-    const char *overridden;
-    outcome_list outcomes; /* the launch, the plan, finalize */
-    struct speed speed;
-    fact_list facts; /* under the experiment's settings */
-};
-
-/* Launches the probe as often as it takes to get an outcome for every item. */
-struct result experiment_run(struct probe_driver *driver, const struct experiment *experiment);
-
-/* `changes`, with what it takes for the launcher to pass them on to the other hosts. */
-settings launch_forwarded_settings(const struct probe_driver *driver, settings changes);

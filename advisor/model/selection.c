@@ -85,7 +85,7 @@ static bool names_any_in_level(const char *name, const struct selection *selecti
     return false;
 }
 
-static const char *find_unknown(struct arena *arena, const char *option, string_list names)
+static error_text find_unknown(struct arena *arena, const char *option, string_list names)
 {
     LIST_EACH (name, names)
         if (!names_any_in_level(*name, &(struct selection){.level = LEVEL_FULL}))
@@ -94,9 +94,9 @@ static const char *find_unknown(struct arena *arena, const char *option, string_
     return NULL;
 }
 
-const char *selection_validate(struct arena *arena, const struct selection *selection)
+error_text selection_validate(struct arena *arena, const struct selection *selection)
 {
-    const char *problem = find_unknown(arena, "--only", selection->only);
+    error_text problem = find_unknown(arena, "--only", selection->only);
     LIST_EACH (name, selection->only)
         if (!problem && !names_any_in_level(*name, selection))
             problem = arena_format(arena, "--only: '%s' needs --level full", *name);

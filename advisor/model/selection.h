@@ -16,7 +16,6 @@ const char *selection_excludes(const struct selection *selection, const struct c
 
 plan selection_plan(struct arena *arena, const struct selection *selection);
 
-/* NULL, or what is wrong with the selection. */
-const char *selection_validate(struct arena *arena, const struct selection *selection);
+error_text selection_validate(struct arena *arena, const struct selection *selection);
 
 string_list family_names(struct arena *arena, unsigned families);

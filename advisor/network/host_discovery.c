@@ -1,5 +1,4 @@
-/* Launches the probe without MPI, only to hear every host describe itself. */
-#include "network/network.h"
+#include "network/host_discovery.h"
 
 #include "base/text.h"
 #include "launch/launch.h"
@@ -50,7 +49,7 @@ process_list host_discovery(struct probe_driver *driver)
     transcript_begin(&discovery.transcript, driver->arena, nonce, 1);
     discovery.transcript.listener =
         (struct event_listener){.take = take_event, .context = &discovery};
-    process_run(driver->arena, command, launch_environment(driver, (settings){0}), &watcher);
+    launch_run(driver, command, (settings){0}, &watcher);
     transcript_end(&discovery.transcript);
 
     LIST_EACH (fact, discovery.transcript.facts)

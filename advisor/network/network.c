@@ -1,10 +1,13 @@
 #include "network/network.h"
 
 #include "base/text.h"
+#include "events/world.h"
 #include "judge/blame.h"
 #include "judge/pairs.h"
-#include "judge/world.h"
 #include "launch/launch.h"
+#include "network/host_discovery.h"
+#include "network/tcp_path_test.h"
+#include "network/udp_path_test.h"
 
 #include <string.h>
 

@@ -1,5 +1,4 @@
-/* Launches the probe without MPI, to have the hosts exchange small and large packets over TCP. */
-#include "network/network.h"
+#include "network/tcp_path_test.h"
 
 #include "base/console.h"
 #include "base/json.h"
@@ -218,8 +217,7 @@ struct path_test_result tcp_path_test(struct probe_driver *driver,
     transcript_begin(&tcp_test.transcript, arena, nonce, 1);
     tcp_test.transcript.listener =
         (struct event_listener){.take = take_event, .context = &tcp_test};
-    const struct process_end end =
-        process_run(arena, command, launch_environment(driver, (settings){0}), &watcher);
+    const struct process_end end = launch_run(driver, command, (settings){0}, &watcher);
     transcript_end(&tcp_test.transcript);
 
     /* A launch that ended by itself has cut exchanges short that might have come through. */

@@ -1,8 +1,4 @@
-/*
- * Tests a path with no helper at its far end: a host answers a datagram for a closed port with an
- * ICMP error, which shows that the datagram arrived. This is how traceroute works.
- */
-#include "network/network.h"
+#include "network/udp_path_test.h"
 
 #include "base/interrupt.h"
 #include "base/text.h"

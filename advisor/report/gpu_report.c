@@ -1,7 +1,8 @@
-#include "report/report.h"
+#include "report/gpu_report.h"
 
 #include "base/text.h"
 #include "model/capability.h"
+#include "report/view.h"
 
 #include <math.h>
 

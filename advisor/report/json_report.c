@@ -1,10 +1,12 @@
-/* The --json form. Keys are a public contract: add to them, and never rename one. */
-#include "report/report.h"
+#include "report/json_report.h"
 
 #include "base/files.h"
+#include "events/world.h"
 #include "judge/stall.h"
-#include "judge/world.h"
+#include "report/gpu_report.h"
 #include "report/relevant_variables.h"
+#include "report/topology_report.h"
+#include "report/view.h"
 
 #include <math.h>
 #include <sys/utsname.h>

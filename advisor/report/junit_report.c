@@ -1,8 +1,9 @@
 #include "report/junit_report.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
 #include "report/text_finding.h"
+#include "report/view.h"
 
 #include <string.h>
 

@@ -1,8 +1,11 @@
-#include "report/report.h"
+#include "report/text_report.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
+#include "report/gpu_report.h"
 #include "report/text_finding.h"
+#include "report/topology_report.h"
+#include "report/view.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "report/report.h"
+#include "report/topology_report.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "events/world.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "report/view.h"
 
 #include "base/text.h"
 #include "model/capability.h"

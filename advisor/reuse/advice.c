@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "reuse/candidates.h"
 #include "reuse/job_compare.h"
+#include "reuse/needs.h"
 #include "stack/forwarding.h"
 
 /* A job is turned away only on recent evidence: the fault may have been mended since. */
@@ -39,9 +40,9 @@ static const char *assignment(struct arena *arena, const char *name, const char 
     return settings_describe(arena, (settings){.items = &change, .count = 1});
 }
 
-/* Returns NULL, or what is in the way. */
-static const char *resolve(const struct query *query, const struct concern *concern,
-                           settings so_far, settings *changes)
+/* Fails when another value is in the way. */
+static error_text resolve(const struct query *query, const struct concern *concern, settings so_far,
+                          settings *changes)
 {
     struct arena *arena = query->arena;
     const settings final = entry_cures(arena, concern->entry);

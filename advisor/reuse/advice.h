@@ -28,7 +28,3 @@ bool advice_has_settings(const struct advice *advice);
 
 /* Whether `run` can act on it without measuring. */
 bool advice_is_conclusive(const struct query *query, const struct advice *advice);
-
-/* needs.c: adds what --app and --require make of the concerns. `usable` are the entries that fit.
- */
-void needs_apply(const struct query *query, entry_list usable, struct advice *advice);

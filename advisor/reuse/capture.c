@@ -1,7 +1,8 @@
 #include "reuse/capture.h"
 
 #include "base/text.h"
-#include "judge/world.h"
+#include "diagnose/findings.h"
+#include "events/world.h"
 #include "stack/forwarding.h"
 #include "stack/launch_line.h"
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/locations.h"
 #include "base/text.h"
+#include "reuse/supersede.h"
 #include "settings/applied.h"
 #include "shared/base/clock.h"
 #include "shared/base/hash.h"
@@ -48,7 +49,7 @@ static char *const *without_empty_values(struct arena *arena, char *const *envir
     return strings_to_argv(arena, entries);
 }
 
-const char *query_prepare(struct query *query, struct job_request request)
+error_text query_prepare(struct query *query, struct job_request request)
 {
     struct arena *arena = query->arena;
     const char *days = getenv(DAYS_VARIABLE);
@@ -61,11 +62,11 @@ const char *query_prepare(struct query *query, struct job_request request)
                             text_printable(arena, days, 100));
     request.anywhere = query->caller == CALLER_MODULE;
     char *const *environment = request.anywhere ? without_empty_values(arena, environ) : environ;
-    if (!applied_read(arena, environment, &query->in_force))
-        return APPLIED_UNREADABLE;
+    error_text error = applied_read(arena, environment, &query->in_force);
+    if (error)
+        return error;
     query->environment = request.environment = applied_undo(arena, environment, query->in_force);
-    if (!job_describe(arena, &request, &query->job))
-        query->job = (struct job){0};
+    query->job = job_describe(arena, &request);
     return NULL;
 }
 
@@ -120,8 +121,8 @@ static void remove_healthy_results(const struct query *query, const struct store
             result_files_remove(query->arena, (*entry)->path);
 }
 
-int lookup_add_result(const struct query *query, const struct stored_results *results,
-                      struct entry *entry, const char *report)
+error_text lookup_add_result(const struct query *query, const struct stored_results *results,
+                             struct entry *entry, const char *report)
 {
     struct arena *arena = query->arena;
     const char *cache = location_cache(arena);
@@ -130,14 +131,14 @@ int lookup_add_result(const struct query *query, const struct stored_results *re
     entry->now = entry->fingerprint =
         fingerprint_take(arena, entry->job.mpicc, entry->facts, PART_COUNT);
     if (!report || !cache)
-        return 0;
+        return NULL;
 
     struct entry stored = *entry;
     stored.fresh = false;
-    int error = result_files_add(arena, cache, &stored, report);
+    error_text error = result_files_add(arena, cache, &stored, report);
     entry->path = stored.path;
-    if (error == 0)
-        result_files_tidy(arena, results, &stored, lookup_retention_seconds(query));
+    if (!error)
+        result_files_tidy(arena, results, &stored, lookup_retention_seconds(query), entry_replaces);
     else if (entry->findings.count > 0)
         remove_healthy_results(query, results);
     return error;

@@ -10,10 +10,10 @@
 bool hooks_are_disabled(void);
 
 /*
- * Fills in all of `question` but its arena, asker, demands and command. Returns NULL, or what is
- * wrong with our variables. With no such MPI, `question->job.mpicc` is NULL.
+ * Fills in all of `question` but its arena, asker, demands and command. With no such MPI,
+ * `question->job.mpicc` is NULL.
  */
-const char *query_prepare(struct query *query, struct job_request request);
+error_text query_prepare(struct query *query, struct job_request request);
 
 /* The entries for the question's MPI, each with the fingerprint of its files as they are now. */
 struct stored_results lookup_results(const struct query *query);
@@ -24,9 +24,9 @@ struct advice lookup_advice(const struct query *query, const struct stored_resul
 /* One call that asks for a very new result does not have the older ones removed. */
 double lookup_retention_seconds(const struct query *query);
 
-/* Completes the entry, and stores it if there is a `report`. Returns 0, or an errno value. */
-int lookup_add_result(const struct query *query, const struct stored_results *results,
-                      struct entry *entry, const char *report);
+/* Completes the entry, and stores it if there is a `report`. */
+error_text lookup_add_result(const struct query *query, const struct stored_results *results,
+                             struct entry *entry, const char *report);
 
 /*
  * Waits, for a limited time, while another process measures for the same question. Returns a

@@ -1,5 +1,4 @@
-/* A GPU fault stops only a job that needs what it breaks, and that has no way round it. */
-#include "reuse/advice.h"
+#include "reuse/needs.h"
 
 #include "base/text.h"
 
@@ -106,8 +105,8 @@ static bool carries_flag(const struct query *query, const char *flag)
                   arena_format(arena, " %s ", text_join(arena, words, " ")));
 }
 
-static const char *add_switches(const struct query *query, const struct remedy *remedy,
-                                struct advice *advice)
+static error_text add_switches(const struct query *query, const struct remedy *remedy,
+                               struct advice *advice)
 {
     settings switches = {0};
     const char *obstacle = settings_resolve(query->arena, query->environment, advice->changes,
@@ -116,8 +115,8 @@ static const char *add_switches(const struct query *query, const struct remedy *
     return obstacle;
 }
 
-/* Returns NULL when the application will stage through the host, and else what it takes. */
-static const char *stage(const struct query *query, struct advice *advice)
+/* Has the application stage through the host. The error says what the user must do for that. */
+static error_text stage(const struct query *query, struct advice *advice)
 {
     const struct remedy *staging = &query->requirements->app->staging;
     if (staging->edits.count > 0)

@@ -114,11 +114,11 @@ struct db {
     LIST(struct app) apps;
 };
 
-/* These return NULL, or a message that names the file and the field. */
-const char *db_load(struct arena *arena, struct db *db);
-const char *db_load_directory(struct arena *arena, struct db *db, const char *directory);
-const char *db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
-                         size_t bytes);
+/* An error names the file and the field. */
+error_text db_load(struct arena *arena, struct db *db);
+error_text db_load_directory(struct arena *arena, struct db *db, const char *directory);
+error_text db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
+                        size_t bytes);
 
 string_list db_files_in(struct arena *arena, const char *directory);
 const struct app *db_find_app(const struct db *db, const char *id);

@@ -172,8 +172,8 @@ static size_t line_of(const char *text, const char *place)
     return line;
 }
 
-const char *db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
-                         size_t bytes)
+error_text db_add_entry(struct arena *arena, struct db *db, const char *path, const char *text,
+                        size_t bytes)
 {
     if (strlen(text) != bytes)
         return arena_format(arena, "%s: has NUL bytes; save it as UTF-8", path);
@@ -185,7 +185,7 @@ const char *db_add_entry(struct arena *arena, struct db *db, const char *path, c
     if (!root)
         return arena_format(arena, "%s:%zu: not valid JSON", path, line_of(text, stop));
 
-    const char *problem = cJSON_IsObject(root) ? NULL : "must hold one JSON object";
+    error_text problem = cJSON_IsObject(root) ? NULL : "must hold one JSON object";
     const struct fields fields = {
         .arena = arena, .object = problem ? NULL : root, .place = "", .problem = &problem};
     const long long schema = json_count(fields.object, "schema");

@@ -13,21 +13,18 @@
 
 #define LARGEST_FILE_BYTES MIB
 
-static const char *load_file(struct arena *arena, struct db *db, const char *path)
+static error_text load_file(struct arena *arena, struct db *db, const char *path)
 {
     char *text = NULL;
     size_t bytes = 0;
-    int error = file_read(arena, path, LARGEST_FILE_BYTES, &text, &bytes);
-    if (error == EFBIG)
-        return arena_format(arena, "%s: larger than the limit of 1 MiB", path);
-    if (error != 0)
-        return arena_format(arena, "%s: %s", path,
-                            error == EINVAL ? "not a regular file" : strerror(error));
+    error_text error = file_read(arena, path, LARGEST_FILE_BYTES, &text, &bytes);
+    if (error)
+        return arena_format(arena, "%s: %s", path, error);
     return db_add_entry(arena, db, path, text, bytes);
 }
 
 /* glob() passes over what it cannot read, and a rule must not go missing in silence. */
-static const char *check_readable(struct arena *arena, const char *directory)
+static error_text check_readable(struct arena *arena, const char *directory)
 {
     DIR *opened = opendir(directory);
     if (!opened)
@@ -41,9 +38,9 @@ string_list db_files_in(struct arena *arena, const char *directory)
     return directory_glob(arena, directory, "{,*/}*.[jJ][sS][oO][nN]");
 }
 
-const char *db_load_directory(struct arena *arena, struct db *db, const char *directory)
+error_text db_load_directory(struct arena *arena, struct db *db, const char *directory)
 {
-    const char *problem = check_readable(arena, directory);
+    error_text problem = check_readable(arena, directory);
     string_list folders = directory_glob(arena, directory, "*/");
     string_list paths = db_files_in(arena, directory);
 
@@ -61,10 +58,10 @@ static int by_priority(const void *left, const void *right)
     return a->priority != b->priority ? b->priority - a->priority : strcmp(a->id, b->id);
 }
 
-const char *db_load(struct arena *arena, struct db *db)
+error_text db_load(struct arena *arena, struct db *db)
 {
     const string_list directories = location_rules(arena);
-    const char *problem = NULL;
+    error_text problem = NULL;
 
     *db = (struct db){0};
     for (size_t i = 0; !problem && i < directories.count; i++)

@@ -30,7 +30,7 @@ static struct regex *read_regex(const struct fields *fields, const char *key)
 {
     const char *source = fields_prose(fields, key, OPTIONAL);
     struct regex *regex = NULL;
-    const char *problem = source ? regex_compile(fields->arena, source, &regex) : NULL;
+    error_text problem = source ? regex_compile(fields->arena, source, &regex) : NULL;
     if (problem)
         fields_complain(fields, key, problem);
     return regex;

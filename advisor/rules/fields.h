@@ -7,7 +7,7 @@ struct fields {
     struct arena *arena;
     const cJSON *object; /* NULL reads as empty */
     const char *place;   /* such as "remedies[1]." */
-    const char **problem;
+    error_text *problem;
 };
 
 enum presence {

@@ -31,7 +31,7 @@ static void leave_to_arena(void *block, void *arena)
     (void)arena;
 }
 
-const char *regex_compile(struct arena *arena, const char *source, struct regex **regex)
+error_text regex_compile(struct arena *arena, const char *source, struct regex **regex)
 {
     pcre2_general_context *memory = pcre2_general_context_create(allocate, leave_to_arena, arena);
     int error = 0;

@@ -25,8 +25,7 @@ struct captures {
 
 struct regex;
 
-/* Returns NULL, or what is wrong with `source`. */
-const char *regex_compile(struct arena *arena, const char *source, struct regex **regex);
+error_text regex_compile(struct arena *arena, const char *source, struct regex **regex);
 const char *regex_source(const struct regex *regex);
 
 /* A pattern that backtracks without end does not match. */

@@ -74,14 +74,14 @@ static const char *without_hex(struct arena *arena, const char *record)
     return text;
 }
 
-bool applied_read(struct arena *arena, char *const *environment, settings *in_force)
+error_text applied_read(struct arena *arena, char *const *environment, settings *in_force)
 {
     const char *record = environment_value(environment, APPLIED_VARIABLE);
     settings recorded = {0};
 
     *in_force = (settings){0};
     if (!record || !*record)
-        return true;
+        return NULL;
     cJSON *root = cJSON_Parse(without_hex(arena, record));
     bool valid = json_count(root, "schema") == RECORD_SCHEMA &&
                  changes_from_json(arena, cJSON_GetObjectItem(root, "changes"), &recorded);
@@ -95,7 +95,9 @@ bool applied_read(struct arena *arena, char *const *environment, settings *in_fo
         if (text_equal(current, change->to) && !settings_find(*in_force, change->name))
             LIST_ADD(arena, *in_force, *change);
     }
-    return valid;
+    return valid ? NULL
+                 : APPLIED_VARIABLE " is not as an env file of ours sets it; source that file "
+                                    "again, or unset the variable";
 }
 
 char *const *applied_undo(struct arena *arena, char *const *environment, settings in_force)

@@ -9,18 +9,14 @@
 
 #define APPLIED_VARIABLE "MPIDOCTOR_APPLIED"
 
-#define APPLIED_UNREADABLE \
-    APPLIED_VARIABLE       \
-    " is not as an env file of ours sets it; source that file again, or unset the variable"
-
 /* The changes and, unless there are none, the one that records them. */
 settings applied_with_record(struct arena *arena, settings changes);
 
 /* The same with no brackets in the record, which Environment Modules does not quote. */
 settings applied_with_hex_record(struct arena *arena, settings changes);
 
-/* The recorded changes that are still in force. False when the record cannot be read. */
-bool applied_read(struct arena *arena, char *const *environment, settings *in_force);
+/* The recorded changes that are still in force.  */
+error_text applied_read(struct arena *arena, char *const *environment, settings *in_force);
 
 /* The environment as the user had it. */
 char *const *applied_undo(struct arena *arena, char *const *environment, settings in_force);

@@ -151,9 +151,9 @@ static void print_pattern(FILE *out, const char *pattern, const char *name, cons
     fputc('\n', out);
 }
 
-/* Returns what could not be expressed, or NULL. */
-static const char *print_change(struct arena *arena, FILE *out, const struct env_format *format,
-                                const struct change *change)
+/* Fails for what the format cannot express. */
+static error_text print_change(struct arena *arena, FILE *out, const struct env_format *format,
+                               const struct change *change)
 {
     bool appends = change->appended && format->append;
     const char *pattern = !change->to ? format->unset : appends ? format->append : format->set;

@@ -131,8 +131,8 @@ static bool apply_edit(struct arena *arena, const struct edit *edit, bool set_by
     }
 }
 
-const char *settings_resolve(struct arena *arena, char *const *environment, settings base,
-                             edit_list edits, const char *purpose, settings *changes)
+error_text settings_resolve(struct arena *arena, char *const *environment, settings base,
+                            edit_list edits, const char *purpose, settings *changes)
 {
     *changes = (settings){0};
     LIST_EACH (edit, edits) {

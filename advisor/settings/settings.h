@@ -54,10 +54,10 @@ settings settings_merge(struct arena *arena, settings base, settings more);
 
 /*
  * What `edits` would change in an environment that has `base` applied. A value that the user set
- * is never overwritten: the result then says which one is in the way, and is otherwise NULL.
+ * is never overwritten: the error then says which one is in the way.
  */
-const char *settings_resolve(struct arena *arena, char *const *environment, settings base,
-                             edit_list edits, const char *purpose, settings *changes);
+error_text settings_resolve(struct arena *arena, char *const *environment, settings base,
+                            edit_list edits, const char *purpose, settings *changes);
 
 /* Such as "A=1, unset B". */
 const char *settings_describe(struct arena *arena, settings changes);

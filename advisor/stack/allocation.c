@@ -30,8 +30,8 @@ static void keep_in_arena(void *node)
     (void)node;
 }
 
-/* Schedulers repeat a host for each of its slots. Returns NULL, or what is wrong. */
-static const char *add_host(struct arena *arena, struct host_set *set, const char *name)
+/* Schedulers repeat a host for each of its slots. */
+static error_text add_host(struct arena *arena, struct host_set *set, const char *name)
 {
     if (!host_name_is_valid(name))
         return arena_format(arena, "'%s' is no host name", text_printable(arena, name, 60));
@@ -50,22 +50,19 @@ static string_list finish(struct host_set *set)
     return set->names;
 }
 
-const char *hostfile_read(struct arena *arena, const char *path, string_list *hosts)
+error_text hostfile_read(struct arena *arena, const char *path, string_list *hosts)
 {
     char *text = NULL;
     size_t bytes = 0;
-    const int error = file_read(arena, path, LARGEST_HOSTFILE_BYTES, &text, &bytes);
+    error_text error = file_read(arena, path, LARGEST_HOSTFILE_BYTES, &text, &bytes);
     path = text_printable(arena, path, 1000);
-    if (error != 0)
-        return arena_format(arena, "%s: %s", path,
-                            error == EFBIG    ? "larger than the limit of 64 MiB"
-                            : error == EINVAL ? "not a regular file"
-                                              : strerror(error));
+    if (error)
+        return arena_format(arena, "%s: %s", path, error);
     if (strlen(text) != bytes)
         return arena_format(arena, "%s: has NUL bytes; save it as UTF-8", path);
 
     struct host_set set = {0};
-    const char *problem = NULL;
+    error_text problem = NULL;
     size_t line_number = 0;
     text += text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     for (char *line; !problem && (line = strsep(&text, "\n")); line_number++) {
@@ -81,43 +78,27 @@ const char *hostfile_read(struct arena *arena, const char *path, string_list *ho
 }
 
 /* As "node1 4 node2 4". */
-static const char *read_lsf_pairs(struct arena *arena, const char *text, string_list *hosts)
+static error_text read_lsf_pairs(struct arena *arena, const char *text, string_list *hosts)
 {
     string_list words = text_split(arena, text, " ");
     struct host_set set = {0};
-    const char *problem = NULL;
+    error_text problem = NULL;
     for (size_t i = 0; !problem && i < words.count; i += 2)
         problem = add_host(arena, &set, words.items[i]);
     *hosts = finish(&set);
     return problem;
 }
 
-static const char *read_slurm_list(struct arena *arena, const char *text, string_list *hosts)
-{
-    const char *const wanted[] = {
-        [HOSTLIST_MALFORMED] = "hosts, such as node[01-16,20],login1",
-        [HOSTLIST_TOO_MANY_HOSTS] = arena_format(arena, "at most %d hosts", MOST_HOSTS),
-        [HOSTLIST_TOO_MANY_BRACKETS] =
-            arena_format(arena, "names with at most %d pairs of brackets", MOST_BRACKETS),
-        [HOSTLIST_LONG_NAME] = arena_format(arena, "names of at most %d bytes", LONGEST_HOST_NAME),
-    };
-    const enum hostlist_flaw flaw = hostlist_read(arena, text, hosts);
-
-    return flaw ? arena_format(arena, "'%s' is no list of %s", text_printable(arena, text, 100),
-                               wanted[flaw])
-                : NULL;
-}
-
-const char *allocation_read(struct arena *arena, char *const *environment, const char *hostfile,
-                            struct allocation *allocation)
+error_text allocation_read(struct arena *arena, char *const *environment, const char *hostfile,
+                           struct allocation *allocation)
 {
     /* Slurm comes first, as its PBS wrappers set PBS_NODEFILE too. */
     static const struct source {
         const char *variable;
         enum scheduler scheduler;
-        const char *(*read)(struct arena *arena, const char *value, string_list *hosts);
+        error_text (*read)(struct arena *arena, const char *value, string_list *hosts);
     } sources[] = {
-        {"SLURM_JOB_NODELIST", SCHEDULER_SLURM, read_slurm_list},
+        {"SLURM_JOB_NODELIST", SCHEDULER_SLURM, hostlist_expand},
         {"PBS_NODEFILE", SCHEDULER_PBS, hostfile_read},
         {"LSB_DJOB_HOSTFILE", SCHEDULER_LSF, hostfile_read},
         {"LSB_MCPU_HOSTS", SCHEDULER_LSF, read_lsf_pairs},
@@ -132,7 +113,7 @@ const char *allocation_read(struct arena *arena, char *const *environment, const
         if (!value || !*value)
             continue;
         allocation->scheduler = source->scheduler;
-        const char *problem = hostfile ? NULL : source->read(arena, value, &allocation->hosts);
+        error_text problem = hostfile ? NULL : source->read(arena, value, &allocation->hosts);
         if (problem)
             return arena_format(arena, "%s: %s", source->variable, problem);
         break;

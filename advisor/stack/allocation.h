@@ -17,13 +17,13 @@ struct allocation {
 
 /*
  * `hostfile`, if not NULL, names the hosts in the scheduler's stead. Slurm's Prolog and Epilog
- * are outside the job: they cannot start a step in it. Returns NULL, or what is wrong.
+ * are outside the job: they cannot start a step in it.
  */
-const char *allocation_read(struct arena *arena, char *const *environment, const char *hostfile,
-                            struct allocation *allocation);
+error_text allocation_read(struct arena *arena, char *const *environment, const char *hostfile,
+                           struct allocation *allocation);
 
-/* One host a line, in the forms of Open MPI, Hydra, PBS and LSF. Returns NULL, or what is wrong. */
-const char *hostfile_read(struct arena *arena, const char *path, string_list *hosts);
+/* One host a line, in the forms of Open MPI, Hydra, PBS and LSF. */
+error_text hostfile_read(struct arena *arena, const char *path, string_list *hosts);
 
 /* NULL for SCHEDULER_NONE. */
 const char *scheduler_name(enum scheduler scheduler);

@@ -113,8 +113,8 @@ static struct launcher srun_line(struct arena *arena, const char *program,
     return launcher;
 }
 
-const char *default_launchers(struct arena *arena, const struct launch_request *request,
-                              launcher_list *launchers)
+error_text default_launchers(struct arena *arena, const struct launch_request *request,
+                             launcher_list *launchers)
 {
     const char *mpirun = find_mpirun(arena, request);
     const char *srun =

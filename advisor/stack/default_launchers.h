@@ -15,6 +15,6 @@ struct launch_request {
     int ranks; /* 0 for the default: two on each host, or one for each GPU */
 };
 
-/* The likeliest to work is the first. Returns NULL, or why there is none. */
-const char *default_launchers(struct arena *arena, const struct launch_request *request,
-                              launcher_list *launchers);
+/* The likeliest to work is the first. */
+error_text default_launchers(struct arena *arena, const struct launch_request *request,
+                             launcher_list *launchers);

@@ -9,6 +9,15 @@
 
 #define DIGITS "0123456789"
 
+/* The errors of this file complete "... is no list of". */
+#define QUOTED(number) #number
+#define IN_DIGITS(macro) QUOTED(macro)
+#define HOSTLIST_MALFORMED "hosts, such as node[01-16,20],login1"
+#define HOSTLIST_TOO_MANY_HOSTS "at most " IN_DIGITS(MOST_HOSTS) " hosts"
+#define HOSTLIST_TOO_MANY_BRACKETS \
+    "names with at most " IN_DIGITS(MOST_BRACKETS) " pairs of brackets"
+#define HOSTLIST_LONG_NAME "names of at most " IN_DIGITS(LONGEST_HOST_NAME) " bytes"
+
 enum {
     MOST_DIGITS = 9
 };
@@ -43,8 +52,7 @@ static bool read_number(const char **text, unsigned long *number, int *width)
 }
 
 /* Each of `stems` with each number in the brackets at `*text`. */
-static enum hostlist_flaw expand_brackets(struct arena *arena, const char **text,
-                                          string_list *stems)
+static error_text expand_brackets(struct arena *arena, const char **text, string_list *stems)
 {
     string_list numbers = {0};
     string_list longer = {0};
@@ -70,10 +78,10 @@ static enum hostlist_flaw expand_brackets(struct arena *arena, const char **text
         LIST_EACH (number, numbers)
             LIST_ADD(arena, longer, arena_format(arena, "%s%s", *stem, *number));
     *stems = longer;
-    return **text && *(*text)++ == ']' ? HOSTLIST_SOUND : HOSTLIST_MALFORMED;
+    return **text && *(*text)++ == ']' ? NULL : HOSTLIST_MALFORMED;
 }
 
-static enum hostlist_flaw expand_entry(struct arena *arena, const char **text, string_list *names)
+static error_text expand_entry(struct arena *arena, const char **text, string_list *names)
 {
     const char *start = *text;
     LIST_ADD(arena, *names, "");
@@ -86,23 +94,22 @@ static enum hostlist_flaw expand_entry(struct arena *arena, const char **text, s
         *text += plain;
         if (**text != '[')
             continue;
-        const enum hostlist_flaw flaw = brackets == MOST_BRACKETS
-                                            ? HOSTLIST_TOO_MANY_BRACKETS
-                                            : expand_brackets(arena, text, names);
-        if (flaw)
-            return flaw;
+        error_text error = brackets == MOST_BRACKETS ? HOSTLIST_TOO_MANY_BRACKETS
+                                                     : expand_brackets(arena, text, names);
+        if (error)
+            return error;
     }
-    return *text > start ? HOSTLIST_SOUND : HOSTLIST_MALFORMED;
+    return *text > start ? NULL : HOSTLIST_MALFORMED;
 }
 
-enum hostlist_flaw hostlist_read(struct arena *arena, const char *text, string_list *hosts)
+static error_text read_entries(struct arena *arena, const char *text, string_list *hosts)
 {
     *hosts = (string_list){0};
     do {
         string_list names = {0};
-        const enum hostlist_flaw flaw = expand_entry(arena, &text, &names);
-        if (flaw)
-            return flaw;
+        error_text error = expand_entry(arena, &text, &names);
+        if (error)
+            return error;
         if (hosts->count + names.count > MOST_HOSTS)
             return HOSTLIST_TOO_MANY_HOSTS;
         LIST_EACH (name, names) {
@@ -111,12 +118,15 @@ enum hostlist_flaw hostlist_read(struct arena *arena, const char *text, string_l
             LIST_ADD(arena, *hosts, *name);
         }
     } while (*text++);
-    return HOSTLIST_SOUND;
+    return NULL;
 }
 
-bool hostlist_expand(struct arena *arena, const char *text, string_list *hosts)
+error_text hostlist_expand(struct arena *arena, const char *text, string_list *hosts)
 {
-    return hostlist_read(arena, text, hosts) == HOSTLIST_SOUND;
+    const char *wanted = read_entries(arena, text, hosts);
+    return wanted ? arena_format(arena, "'%s' is no list of %s", text_printable(arena, text, 100),
+                                 wanted)
+                  : NULL;
 }
 
 /* How much stands before the number that ends the name. */

@@ -9,18 +9,7 @@
 #define LONGEST_HOST_NAME 255
 #define MOST_BRACKETS 8 /* in one name; each makes all its names anew */
 
-enum hostlist_flaw {
-    HOSTLIST_SOUND,
-    HOSTLIST_MALFORMED,
-    HOSTLIST_TOO_MANY_HOSTS,
-    HOSTLIST_TOO_MANY_BRACKETS,
-    HOSTLIST_LONG_NAME,
-};
-
-enum hostlist_flaw hostlist_read(struct arena *arena, const char *text, string_list *hosts);
-
-/* As hostlist_read; false for any flaw. */
-bool hostlist_expand(struct arena *arena, const char *text, string_list *hosts);
+error_text hostlist_expand(struct arena *arena, const char *text, string_list *hosts);
 
 /* Neighbours in the list whose numbers follow each other become ranges. */
 const char *hostlist_compress(struct arena *arena, string_list hosts);

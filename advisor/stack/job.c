@@ -76,14 +76,14 @@ static size_t ranks_of(const struct job_request *request, const struct launch_li
     return tasks ? strtoul(tasks, NULL, 10) : hosts;
 }
 
-bool job_describe(struct arena *arena, const struct job_request *request, struct job *job)
+struct job job_describe(struct arena *arena, const struct job_request *request)
 {
     const char *mpicc = location_of_program(arena, request->mpicc ? request->mpicc : "mpicc");
     if (!mpicc)
-        return false;
+        return (struct job){0};
 
     const struct launch_line line = launch_line_read(arena, request->line);
-    *job = (struct job){
+    struct job job = {
         .mpicc = mpicc,
         .variables = variables_relevant(arena, request->environment),
         .launcher = line.launcher,
@@ -91,10 +91,10 @@ bool job_describe(struct arena *arena, const struct job_request *request, struct
         .node_kind = request->anywhere ? "" : node_kind(arena),
         .gpus = gpus_offered(request->environment),
     };
-    place(arena, request, &line, job);
-    job->ranks = ranks_of(request, &line, job->hosts.count);
-    job->request =
+    place(arena, request, &line, &job);
+    job.ranks = ranks_of(request, &line, job.hosts.count);
+    job.request =
         digest_text(arena, arena_format(arena, "%s\n%s\n%zu", text_join(arena, request->line, " "),
-                                        text_join(arena, job->hosts, " "), job->ranks));
-    return true;
+                                        text_join(arena, job.hosts, " "), job.ranks));
+    return job;
 }

@@ -32,8 +32,8 @@ struct job_request {
     bool anywhere;            /* this host's kind is of no matter */
 };
 
-/* Starts no program. False when there is no such MPI. */
-bool job_describe(struct arena *arena, const struct job_request *request, struct job *job);
+/* Starts no program. With no such MPI, the result has no `mpicc`. */
+struct job job_describe(struct arena *arena, const struct job_request *request);
 
 /* Sorted, each once, without domains, and with this host's name for "localhost". */
 string_list job_host_names(struct arena *arena, string_list hosts);

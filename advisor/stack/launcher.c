@@ -55,7 +55,7 @@ static string_list hosts_on_line(struct arena *arena, const struct launch_words 
     const host_slots_list listed = launch_words_hosts(arena, line);
     string_list hosts = {0};
 
-    if ((nodes && !hostlist_expand(arena, nodes, &hosts)) ||
+    if ((nodes && hostlist_expand(arena, nodes, &hosts)) ||
         (file && hostfile_read(arena, file, &hosts)))
         return (string_list){0};
     LIST_EACH (host, listed)
@@ -65,7 +65,7 @@ static string_list hosts_on_line(struct arena *arena, const struct launch_words 
     return hosts;
 }
 
-const char *launcher_parse(struct arena *arena, const char *line, struct launcher *launcher)
+error_text launcher_parse(struct arena *arena, const char *line, struct launcher *launcher)
 {
     wordexp_t split;
     int error = wordexp(line, &split, WRDE_NOCMD);

@@ -15,8 +15,8 @@ struct launcher {
     const char *mpi_type; /* srun's --mpi, or NULL */
 };
 
-/* Splits --launcher as a shell would, but runs no command. Returns NULL, or what is wrong. */
-const char *launcher_parse(struct arena *arena, const char *line, struct launcher *launcher);
+/* Splits --launcher as a shell would, but runs no command. */
+error_text launcher_parse(struct arena *arena, const char *line, struct launcher *launcher);
 
 typedef LIST(struct launcher) launcher_list;
 

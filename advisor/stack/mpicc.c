@@ -11,7 +11,7 @@
 
 #define SHOW_SECONDS 30.0
 
-const char *mpicc_find(struct arena *arena, const char *given, struct mpicc *mpicc)
+error_text mpicc_find(struct arena *arena, const char *given, struct mpicc *mpicc)
 {
     struct stat status;
     *mpicc = (struct mpicc){.path = program_find(arena, given ? given : "mpicc")};

@@ -12,8 +12,8 @@ struct mpicc {
     uint64_t identity; /* changes when the wrapper, or what it compiles and links with, does */
 };
 
-/* `given` is --mpicc, or NULL for the one on PATH. Returns NULL, or why there is none. */
-const char *mpicc_find(struct arena *arena, const char *given, struct mpicc *mpicc);
+/* `given` is --mpicc, or NULL for the one on PATH. */
+error_text mpicc_find(struct arena *arena, const char *given, struct mpicc *mpicc);
 
 /* The launcher installed beside it (mpirun.mpich for mpicc.mpich); NULL when there is none. */
 const char *mpicc_own_launcher(struct arena *arena, const struct mpicc *mpicc);

@@ -28,7 +28,7 @@ struct parts {
     const char *build;
 };
 
-static const char *find_parts(struct arena *arena, const struct mpicc *mpicc, struct parts *parts)
+static error_text find_parts(struct arena *arena, const struct mpicc *mpicc, struct parts *parts)
 {
     parts->source_root = location_installed(arena, "share/mpidoctor/probe");
     parts->support = location_installed(arena, "lib/mpidoctor/" SUPPORT_NAME);
@@ -44,9 +44,9 @@ static const char *find_parts(struct arena *arena, const struct mpicc *mpicc, st
     LIST_EACH (input, inputs) {
         char *data = NULL;
         size_t bytes = 0;
-        int error = file_read(arena, *input, LARGEST_PART_BYTES, &data, &bytes);
-        if (error != 0)
-            return arena_format(arena, "cannot read %s: %s", *input, strerror(error));
+        error_text error = file_read(arena, *input, LARGEST_PART_BYTES, &data, &bytes);
+        if (error)
+            return arena_format(arena, "cannot read %s: %s", *input, error);
         hash = hash_bytes(hash, data, bytes);
     }
     parts->build = arena_format(arena, "%016" PRIx64, hash);
@@ -60,8 +60,8 @@ static char **compiler_environment(struct arena *arena, bool missing)
     return environment_with(arena, environ, (settings){.items = use_cc, .count = missing ? 2 : 0});
 }
 
-static const char *compile(struct arena *arena, const struct mpicc *mpicc,
-                           const struct parts *parts, const char *directory)
+static error_text compile(struct arena *arena, const struct mpicc *mpicc, const struct parts *parts,
+                          const char *directory)
 {
     const char *program = arena_format(arena, "%s/" PROBE_NAME, directory);
     const bool lacks_compiler = mpicc->compiler && !program_find(arena, mpicc->compiler);
@@ -100,40 +100,41 @@ static const char *compile(struct arena *arena, const struct mpicc *mpicc,
                         process_describe_end(arena, end), text_quote_lines(arena, output));
 }
 
-static int copy_support(struct arena *arena, const struct parts *parts, const char *directory)
+static error_text copy_support(struct arena *arena, const struct parts *parts,
+                               const char *directory)
 {
     char *data = NULL;
     size_t bytes = 0;
-    int error = file_read(arena, parts->support, LARGEST_PART_BYTES, &data, &bytes);
+    error_text error = file_read(arena, parts->support, LARGEST_PART_BYTES, &data, &bytes);
     return error ? error
                  : file_replace(arena, arena_format(arena, "%s/" SUPPORT_NAME, directory), data,
                                 bytes);
 }
 
-static const char *cannot_write(struct arena *arena, const char *directory, int error)
+static error_text cannot_write(struct arena *arena, const char *directory, error_text error)
 {
     return arena_format(arena, "cannot put the probe in %s: %s; choose a place with --probe-dir",
-                        directory, strerror(error));
+                        directory, error);
 }
 
 /* Built aside and renamed, so that jobs that start together each see a whole probe or none. */
-static const char *build(struct arena *arena, const struct mpicc *mpicc, const struct parts *parts,
-                         const char *directory)
+static error_text build(struct arena *arena, const struct mpicc *mpicc, const struct parts *parts,
+                        const char *directory)
 {
     char *aside = arena_format(arena, "%s/.building.XXXXXX", directory);
-    int error = directory_make_with_parents(arena, directory);
-    if (error != 0 || !mkdtemp(aside))
-        return cannot_write(arena, directory, error ? error : errno);
+    error_text error = directory_make_with_parents(arena, directory);
+    if (error || !mkdtemp(aside))
+        return cannot_write(arena, directory, error ? error : strerror(errno));
 
     console_progress("building the probe with %s", mpicc->path);
     error = copy_support(arena, parts, aside);
-    const char *problem =
+    error_text problem =
         error ? cannot_write(arena, directory, error) : compile(arena, mpicc, parts, aside);
     if (!problem && chmod(aside, 0755) == 0 &&
         rename(aside, arena_format(arena, "%s/%s", directory, parts->build)) == 0)
         return NULL;
     if (!problem && errno != ENOTEMPTY && errno != EEXIST)
-        problem = cannot_write(arena, directory, errno);
+        problem = cannot_write(arena, directory, strerror(errno));
     directory_remove_with_contents(aside);
     return problem;
 }
@@ -144,11 +145,11 @@ static bool look_in(struct arena *arena, const char *directory, struct probe_bin
     return access(probe->path, X_OK) == 0;
 }
 
-const char *probe_prepare(struct arena *arena, const struct mpicc *mpicc, const char *probe_dir,
-                          struct probe_binary *probe)
+error_text probe_prepare(struct arena *arena, const struct mpicc *mpicc, const char *probe_dir,
+                         struct probe_binary *probe)
 {
     struct parts parts = {0};
-    const char *problem = find_parts(arena, mpicc, &parts);
+    error_text problem = find_parts(arena, mpicc, &parts);
     if (problem)
         return problem;
     probe->build = parts.build;

@@ -10,7 +10,7 @@ struct probe_binary {
 
 /*
  * With `probe_dir`, the probe is there and nowhere else. Without, it is the installed one or one
- * in the cache. Returns NULL, or why there is no probe.
+ * in the cache.
  */
-const char *probe_prepare(struct arena *arena, const struct mpicc *mpicc, const char *probe_dir,
-                          struct probe_binary *probe);
+error_text probe_prepare(struct arena *arena, const struct mpicc *mpicc, const char *probe_dir,
+                         struct probe_binary *probe);

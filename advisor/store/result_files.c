@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/locations.h"
 #include "base/text.h"
-#include "reuse/supersede.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -51,6 +50,12 @@ static double time_of(const struct stat *status)
     return (double)status->st_mtim.tv_sec + 1e-9 * (double)status->st_mtim.tv_nsec;
 }
 
+static bool is_gone(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) != 0 && (errno == ENOENT || errno == ESTALE);
+}
+
 /* False when the file has gone since it was listed. */
 static bool read_entry(struct arena *arena, const char *path, bool of_site,
                        struct stored_results *results)
@@ -62,14 +67,16 @@ static bool read_entry(struct arena *arena, const char *path, bool of_site,
     size_t bytes = 0;
 
     if (lstat(path, &status) != 0)
-        return errno != ENOENT && errno != ESTALE;
+        return !is_gone(path);
     if (!is_trusted(&status, of_site))
         return true;
-    int error = S_ISREG(status.st_mode) ? file_read(arena, path, LARGEST_ENTRY_BYTES, &text, &bytes)
-                                        : EINVAL;
-    if (error == ENOENT || error == ESTALE)
+    const bool may_be_entry =
+        S_ISREG(status.st_mode) && (size_t)status.st_size <= LARGEST_ENTRY_BYTES;
+    const bool was_read =
+        may_be_entry && !file_read(arena, path, LARGEST_ENTRY_BYTES, &text, &bytes);
+    if (!was_read && is_gone(path))
         return false;
-    if (error == 0 && strlen(text) == bytes &&
+    if (was_read && strlen(text) == bytes &&
         text_equal(digest_text(arena, text), result_files_id(arena, path)))
         reading = entry_from_json(arena, text, entry);
 
@@ -82,7 +89,7 @@ static bool read_entry(struct arena *arena, const char *path, bool of_site,
                  (struct damage){.path = path,
                                  .time = time_of(&status),
                                  .of_site = of_site,
-                                 .may_pass = error != 0 && error != EINVAL && error != EFBIG});
+                                 .may_pass = may_be_entry && !was_read});
     return true;
 }
 
@@ -135,31 +142,31 @@ struct stored_results result_files_read(struct arena *arena, const char *mpicc)
     return results;
 }
 
-int result_files_add(struct arena *arena, const char *cache, struct entry *entry,
-                     const char *report)
+error_text result_files_add(struct arena *arena, const char *cache, struct entry *entry,
+                            const char *report)
 {
     const char *folder = result_files_folder(arena, cache, entry->job.mpicc);
     const char *text = entry_to_json(arena, entry);
     const char *path = arena_format(arena, "%s/%s.json", folder, digest_text(arena, text));
 
-    int error = directory_make_with_parents(arena, folder);
-    if (error == 0)
+    error_text error = directory_make_with_parents(arena, folder);
+    if (!error)
         error = file_replace(arena, path, text, strlen(text));
-    if (error != 0)
+    if (error)
         return error;
     entry->path = path;
     /* The advice stands without it. */
     if (report)
         file_replace(arena, report_path(arena, path), report, strlen(report));
-    return 0;
+    return NULL;
 }
 
-int result_files_remove(struct arena *arena, const char *path)
+error_text result_files_remove(struct arena *arena, const char *path)
 {
     if (remove(path) != 0 && errno != ENOENT)
-        return errno;
+        return strerror(errno);
     unlink(report_path(arena, path));
-    return 0;
+    return NULL;
 }
 
 static bool is_beside(struct arena *arena, const char *path, const struct entry *entry)
@@ -168,7 +175,7 @@ static bool is_beside(struct arena *arena, const char *path, const struct entry 
 }
 
 void result_files_tidy(struct arena *arena, const struct stored_results *results,
-                       const struct entry *added, double lifetime)
+                       const struct entry *added, double lifetime, entry_comparison *replaces)
 {
     const string_list half_written =
         directory_glob(arena, path_directory(arena, added->path), ".mpidoctor.*");
@@ -178,7 +185,7 @@ void result_files_tidy(struct arena *arena, const struct stored_results *results
     LIST_EACH (each, results->entries) {
         const struct entry *entry = *each;
         if (is_beside(arena, entry->path, added) && !text_equal(entry->path, added->path) &&
-            (added->time - entry->time > lifetime || entry_replaces(added, entry) ||
+            (added->time - entry->time > lifetime || replaces(added, entry) ||
              ++kept > MOST_ENTRIES))
             result_files_remove(arena, entry->path);
     }
@@ -200,5 +207,5 @@ const char *result_files_report(struct arena *arena, const struct entry *entry)
 
     if (lstat(path, &status) != 0 || !is_trusted(&status, entry->of_site))
         return NULL;
-    return file_read(arena, path, LARGEST_REPORT_BYTES, &text, &bytes) == 0 ? text : NULL;
+    return file_read(arena, path, LARGEST_REPORT_BYTES, &text, &bytes) ? NULL : text;
 }

@@ -26,14 +26,16 @@ struct stored_results result_files_read(struct arena *arena, const char *mpicc);
 /* Such a site cache is not read. */
 bool result_files_is_open_to_all(const char *cache);
 
-/* These return 0, or an errno value. Adding sets `entry->path`. */
-int result_files_add(struct arena *arena, const char *cache, struct entry *entry,
-                     const char *report);
-int result_files_remove(struct arena *arena, const char *path);
+/* Adding sets `entry->path`. */
+error_text result_files_add(struct arena *arena, const char *cache, struct entry *entry,
+                            const char *report);
+error_text result_files_remove(struct arena *arena, const char *path);
+
+typedef bool entry_comparison(const struct entry *later, const struct entry *earlier);
 
 /* Removes from the cache that holds `added` what it replaces, and what is damaged or too old. */
 void result_files_tidy(struct arena *arena, const struct stored_results *results,
-                       const struct entry *added, double lifetime);
+                       const struct entry *added, double lifetime, entry_comparison *replaces);
 
 const char *result_files_id(struct arena *arena, const char *path);
 

@@ -22,7 +22,7 @@ static size_t mapped_bytes(size_t capacity)
     return capacity + 2 * (GUARD_BYTES + SLACK_BYTES);
 }
 
-char *buffer_reserve(struct buffer *buffer, struct memory memory, size_t capacity)
+owned_error buffer_reserve(struct buffer *buffer, struct memory memory, size_t capacity)
 {
     if (buffer->host && buffer->memory.ops == memory.ops && buffer->capacity == capacity)
         return NULL;
@@ -37,7 +37,7 @@ char *buffer_reserve(struct buffer *buffer, struct memory memory, size_t capacit
 
     uint8_t *staging = mapping + SLACK_BYTES;
     void *allocated = NULL;
-    char *problem =
+    owned_error problem =
         memory.ops->allocate(memory.context, staging, capacity + 2 * GUARD_BYTES, &allocated);
     if (problem) {
         munmap(mapping, mapped_bytes(capacity));
@@ -74,20 +74,20 @@ void buffer_poison(struct buffer *buffer)
     memset(buffer->host, POISON, buffer->bytes);
 }
 
-char *buffer_upload(struct buffer *buffer)
+owned_error buffer_upload(struct buffer *buffer)
 {
     return buffer->memory.ops->upload(buffer->memory.context, buffer->data - GUARD_BYTES,
                                       buffer->host - GUARD_BYTES, buffer->bytes + 2 * GUARD_BYTES);
 }
 
-char *buffer_download(struct buffer *buffer)
+owned_error buffer_download(struct buffer *buffer)
 {
     return buffer->memory.ops->download(buffer->memory.context, buffer->host - GUARD_BYTES,
                                         buffer->data - GUARD_BYTES,
                                         buffer->bytes + 2 * GUARD_BYTES);
 }
 
-char *buffer_verify_guards(const struct buffer *buffer)
+owned_error buffer_verify_guards(const struct buffer *buffer)
 {
     size_t right = poison_first_wrong(buffer->host + buffer->bytes, GUARD_BYTES);
     if (right < GUARD_BYTES)

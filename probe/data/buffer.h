@@ -2,6 +2,7 @@
 #pragma once
 
 #include "data/memory.h"
+#include "shared/base/error.h"
 
 #include <stdint.h>
 
@@ -13,13 +14,12 @@ struct buffer {
     uint8_t *data; /* what the library under test is given */
 };
 
-/* Functions that return text return NULL on success, and else a description to free. */
-char *buffer_reserve(struct buffer *buffer, struct memory memory, size_t capacity);
+owned_error buffer_reserve(struct buffer *buffer, struct memory memory, size_t capacity);
 void buffer_release(struct buffer *buffer);
 
 /* Starts a step of `bytes` bytes, and poisons the guard zones round them. */
 void buffer_begin(struct buffer *buffer, size_t bytes);
 void buffer_poison(struct buffer *buffer);
-char *buffer_upload(struct buffer *buffer);
-char *buffer_download(struct buffer *buffer);
-char *buffer_verify_guards(const struct buffer *buffer);
+owned_error buffer_upload(struct buffer *buffer);
+owned_error buffer_download(struct buffer *buffer);
+owned_error buffer_verify_guards(const struct buffer *buffer);

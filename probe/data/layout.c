@@ -34,7 +34,7 @@ void layout_fill(const struct layout *layout, int sender, uint8_t *data)
     memset(data + written, POISON, layout_bytes(layout) - written);
 }
 
-static char *verify_gap(const uint8_t *data, size_t from, size_t to)
+static owned_error verify_gap(const uint8_t *data, size_t from, size_t to)
 {
     size_t wrong = from + poison_first_wrong(data + from, to - from);
     if (wrong == to)
@@ -43,7 +43,7 @@ static char *verify_gap(const uint8_t *data, size_t from, size_t to)
                        wrong, POISON, data[wrong]);
 }
 
-char *layout_verify(const struct layout *layout, const uint8_t *data)
+owned_error layout_verify(const struct layout *layout, const uint8_t *data)
 {
     size_t verified = 0;
 
@@ -52,7 +52,7 @@ char *layout_verify(const struct layout *layout, const uint8_t *data)
             const struct block *block = &layout->blocks[i];
             size_t start = run_offset(layout, block, row);
             size_t run = block->columns * layout->element_bytes;
-            char *problem = verify_gap(data, verified, start);
+            owned_error problem = verify_gap(data, verified, start);
             if (problem)
                 return problem;
 

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "shared/base/error.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,5 +29,4 @@ size_t layout_bytes(const struct layout *layout);
 /* Writes the blocks of `sender`, and poisons the rest. */
 void layout_fill(const struct layout *layout, int sender, uint8_t *data);
 
-/* NULL when every block holds its data and every gap its poison; else a description, to free. */
-char *layout_verify(const struct layout *layout, const uint8_t *data);
+owned_error layout_verify(const struct layout *layout, const uint8_t *data);

@@ -1,15 +1,16 @@
 /* A kind of memory. Through this table, one check serves the host and the device. */
 #pragma once
 
+#include "shared/base/error.h"
+
 #include <stddef.h>
 
-/* Functions that return text return NULL on success, and else a description to free. */
 struct memory_ops {
     /* `staging` is host memory of the same size, through which the data is written and read. */
-    char *(*allocate)(void *context, void *staging, size_t bytes, void **memory);
+    owned_error (*allocate)(void *context, void *staging, size_t bytes, void **memory);
     void (*release)(void *context, void *memory);
-    char *(*upload)(void *context, void *memory, const void *staging, size_t bytes);
-    char *(*download)(void *context, void *staging, const void *memory, size_t bytes);
+    owned_error (*upload)(void *context, void *memory, const void *staging, size_t bytes);
+    owned_error (*download)(void *context, void *staging, const void *memory, size_t bytes);
 };
 
 struct memory {

@@ -1,7 +1,7 @@
 #include "data/memory.h"
 
 /* Host memory is its own staging area, so there is nothing to allocate or copy. */
-static char *allocate(void *context, void *staging, size_t bytes, void **memory)
+static owned_error allocate(void *context, void *staging, size_t bytes, void **memory)
 {
     (void)context, (void)bytes;
     *memory = staging;
@@ -13,7 +13,7 @@ static void release(void *context, void *memory)
     (void)context, (void)memory;
 }
 
-static char *copy(void *context, void *to, const void *from, size_t bytes)
+static owned_error copy(void *context, void *to, const void *from, size_t bytes)
 {
     (void)context, (void)to, (void)from, (void)bytes;
     return NULL;

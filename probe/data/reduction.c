@@ -145,7 +145,7 @@ void reduction_fill(const struct reduction_data *reduction, int rank, uint8_t *d
               data + i * reduction->of.type->extent);
 }
 
-char *reduction_verify(const struct reduction_data *reduction, const uint8_t *data)
+owned_error reduction_verify(const struct reduction_data *reduction, const uint8_t *data)
 {
     const struct number_type *type = reduction->of.type;
 

@@ -1,6 +1,7 @@
 /* Inputs and expected results for every predefined reduction, over at most four ranks. */
 #pragma once
 
+#include "shared/base/error.h"
 #include "shared/cases/reductions.h"
 
 #include <stdint.h>
@@ -14,5 +15,4 @@ struct reduction_data {
 
 void reduction_fill(const struct reduction_data *reduction, int rank, uint8_t *data);
 
-/* NULL when right; else a description, to free. */
-char *reduction_verify(const struct reduction_data *reduction, const uint8_t *data);
+owned_error reduction_verify(const struct reduction_data *reduction, const uint8_t *data);

@@ -112,7 +112,7 @@ static double element_at(const struct sum *sum, const void *data)
     return sum->element_bytes == sizeof(int32_t) ? *(const int32_t *)data : *(const double *)data;
 }
 
-static char *verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
+static owned_error verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
 {
     const size_t width = sum->element_bytes;
     const size_t bytes = sum->count * width;
@@ -130,7 +130,7 @@ static char *verify(const struct sum *sum, uint32_t weight, const uint8_t *data)
         /* A buffer that is still being written may look right again by the end of the batch. */
         while (right + width < batch && memcmp(found + right, expected + right, width) == 0)
             right += width;
-        char *problem = heap_format(
+        owned_error problem = heap_format(
             "offset %zu: expected %.17g, got %.17g%s", start + right,
             element_at(sum, expected + right), element_at(sum, found + right),
             poison_first_wrong(found + right, width) == width ? " (never written)" : "");
@@ -146,12 +146,12 @@ void sum_fill(const struct sum *sum, int rank, void *data)
     write_terms(&terms, sum->element_bytes, sum->count * sum->element_bytes, data);
 }
 
-char *sum_verify_term(const struct sum *sum, int rank, const void *data)
+owned_error sum_verify_term(const struct sum *sum, int rank, const void *data)
 {
     return verify(sum, weight_of(sum, rank), data);
 }
 
-char *sum_verify_total(const struct sum *sum, const void *data)
+owned_error sum_verify_total(const struct sum *sum, const void *data)
 {
     uint32_t total = 0;
     for (int rank = 0; rank < sum->ranks; rank++)

@@ -5,6 +5,8 @@
  */
 #pragma once
 
+#include "shared/base/error.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -17,6 +19,5 @@ struct sum {
 
 void sum_fill(const struct sum *sum, int rank, void *data);
 
-/* NULL when right; else a description, to free. */
-char *sum_verify_term(const struct sum *sum, int rank, const void *data);
-char *sum_verify_total(const struct sum *sum, const void *data);
+owned_error sum_verify_term(const struct sum *sum, int rank, const void *data);
+owned_error sum_verify_total(const struct sum *sum, const void *data);

@@ -3,6 +3,7 @@
 
 #include "data/memory.h"
 #include "gpu/backends.h"
+#include "shared/base/error.h"
 #include "shared/cases/check.h"
 
 #include <stdbool.h>
@@ -14,21 +15,20 @@ enum gpu_state {
     GPU_READY,
 };
 
-/* Functions that return text return NULL on success, and else a description to free. */
 struct gpu_ops {
-    char *(*memory)(void *driver, enum memory_kind kind, struct memory *memory);
+    owned_error (*memory)(void *driver, enum memory_kind kind, struct memory *memory);
     /* Why this driver cannot run our kernel at all; a kernel that fails is not such a reason. */
-    char *(*kernel_obstacle)(void *driver);
+    owned_error (*kernel_obstacle)(void *driver);
     /* data[i] = data[i] * 3 + i */
-    char *(*run_kernel)(void *driver, void *data, uint32_t count);
-    char *(*is_idle)(void *driver, bool *idle); /* the default stream */
-    char *(*verify_current_device)(void *driver);
+    owned_error (*run_kernel)(void *driver, void *data, uint32_t count);
+    owned_error (*is_idle)(void *driver, bool *idle); /* the default stream */
+    owned_error (*verify_current_device)(void *driver);
 };
 
 struct gpu {
     const struct gpu_backend *backend;
     enum gpu_state state;
-    char *problem; /* why it is not ready */
+    owned_error problem; /* why it is not ready */
     char *name;
     char *uuid;
     char *pci_address;

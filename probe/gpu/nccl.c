@@ -37,7 +37,7 @@ static ncclResult_t settle(const struct nccl_state *state, ncclResult_t result)
     return asked == ncclSuccess ? result : asked;
 }
 
-static char *describe(const struct nccl_state *state, const char *call, ncclResult_t result)
+static owned_error describe(const struct nccl_state *state, const char *call, ncclResult_t result)
 {
     result = settle(state, result);
     if (result == ncclSuccess)
@@ -47,7 +47,7 @@ static char *describe(const struct nccl_state *state, const char *call, ncclResu
                        cause);
 }
 
-static char *make_id(struct nccl *nccl, char id[NCCL_ID_BYTES])
+static owned_error make_id(struct nccl *nccl, char id[NCCL_ID_BYTES])
 {
     ncclUniqueId made = {0};
     ncclResult_t result = nccl->state->ncclGetUniqueId(&made);
@@ -55,7 +55,7 @@ static char *make_id(struct nccl *nccl, char id[NCCL_ID_BYTES])
     return describe(nccl->state, "ncclGetUniqueId", result);
 }
 
-static char *join(struct nccl *nccl, const char id[NCCL_ID_BYTES], int rank, int ranks)
+static owned_error join(struct nccl *nccl, const char id[NCCL_ID_BYTES], int rank, int ranks)
 {
     struct nccl_state *state = nccl->state;
     ncclUniqueId shared;
@@ -66,7 +66,7 @@ static char *join(struct nccl *nccl, const char id[NCCL_ID_BYTES], int rank, int
     return describe(state, "ncclCommInitRank", result);
 }
 
-static char *sum_int32(struct nccl *nccl, const void *send, void *receive, size_t count)
+static owned_error sum_int32(struct nccl *nccl, const void *send, void *receive, size_t count)
 {
     struct nccl_state *state = nccl->state;
     return describe(
@@ -74,7 +74,7 @@ static char *sum_int32(struct nccl *nccl, const void *send, void *receive, size_
         state->ncclAllReduce(send, receive, count, ncclInt32, ncclSum, state->communicator, NULL));
 }
 
-static char *gather(struct nccl *nccl, const void *send, void *receive, size_t bytes)
+static owned_error gather(struct nccl *nccl, const void *send, void *receive, size_t bytes)
 {
     struct nccl_state *state = nccl->state;
     return describe(
@@ -82,7 +82,7 @@ static char *gather(struct nccl *nccl, const void *send, void *receive, size_t b
         state->ncclAllGather(send, receive, bytes, ncclUint8, state->communicator, NULL));
 }
 
-static char *broadcast(struct nccl *nccl, void *data, size_t bytes, int root)
+static owned_error broadcast(struct nccl *nccl, void *data, size_t bytes, int root)
 {
     struct nccl_state *state = nccl->state;
     return describe(
@@ -90,8 +90,8 @@ static char *broadcast(struct nccl *nccl, void *data, size_t bytes, int root)
         state->ncclBroadcast(data, data, bytes, ncclUint8, root, state->communicator, NULL));
 }
 
-static char *exchange(struct nccl *nccl, const void *send, int to, void *receive, int from,
-                      size_t bytes)
+static owned_error exchange(struct nccl *nccl, const void *send, int to, void *receive, int from,
+                            size_t bytes)
 {
     struct nccl_state *state = nccl->state;
     ncclResult_t result = state->ncclGroupStart();
@@ -103,12 +103,12 @@ static char *exchange(struct nccl *nccl, const void *send, int to, void *receive
     return describe(state, "ncclSend and ncclRecv", result == ncclSuccess ? ended : result);
 }
 
-static char *take_async_error(struct nccl *nccl)
+static owned_error take_async_error(struct nccl *nccl)
 {
     struct nccl_state *state = nccl->state;
     ncclResult_t error = ncclSuccess;
     ncclResult_t result = state->ncclCommGetAsyncError(state->communicator, &error);
-    char *problem =
+    owned_error problem =
         describe(state, "asynchronous NCCL error", result == ncclSuccess ? error : result);
     if (problem) {
         state->ncclCommAbort(state->communicator);
@@ -117,7 +117,7 @@ static char *take_async_error(struct nccl *nccl)
     return problem;
 }
 
-static char *leave(struct nccl *nccl)
+static owned_error leave(struct nccl *nccl)
 {
     struct nccl_state *state = nccl->state;
     nccl->joined = false;

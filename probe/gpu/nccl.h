@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gpu/backends.h"
+#include "shared/base/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -10,24 +11,23 @@
 
 struct nccl;
 
-/* Functions that return text return NULL on success, and else a description to free. */
 struct nccl_ops {
-    char *(*make_id)(struct nccl *nccl, char id[NCCL_ID_BYTES]);
-    char *(*join)(struct nccl *nccl, const char id[NCCL_ID_BYTES], int rank, int ranks);
+    owned_error (*make_id)(struct nccl *nccl, char id[NCCL_ID_BYTES]);
+    owned_error (*join)(struct nccl *nccl, const char id[NCCL_ID_BYTES], int rank, int ranks);
     /* These four queue their work on the default stream. */
-    char *(*sum_int32)(struct nccl *nccl, const void *send, void *receive, size_t count);
-    char *(*gather)(struct nccl *nccl, const void *send, void *receive, size_t bytes);
-    char *(*broadcast)(struct nccl *nccl, void *data, size_t bytes, int root);
-    char *(*exchange)(struct nccl *nccl, const void *send, int to, void *receive, int from,
-                      size_t bytes);
+    owned_error (*sum_int32)(struct nccl *nccl, const void *send, void *receive, size_t count);
+    owned_error (*gather)(struct nccl *nccl, const void *send, void *receive, size_t bytes);
+    owned_error (*broadcast)(struct nccl *nccl, void *data, size_t bytes, int root);
+    owned_error (*exchange)(struct nccl *nccl, const void *send, int to, void *receive, int from,
+                            size_t bytes);
     /* After an asynchronous error the communicator is aborted, as nothing else ends its work. */
-    char *(*take_async_error)(struct nccl *nccl);
-    char *(*leave)(struct nccl *nccl);
+    owned_error (*take_async_error)(struct nccl *nccl);
+    owned_error (*leave)(struct nccl *nccl);
 };
 
 struct nccl {
     const struct nccl_ops *ops; /* NULL when it cannot be used, for the reason in `problem` */
-    char *problem;
+    owned_error problem;
     char *version;
     const char *path;
     bool joined;

@@ -21,7 +21,7 @@ const struct pair *provision_pair(const struct team *team, const struct check *c
     }
 }
 
-static char *make_room_for_huge(struct probe *probe)
+static owned_error make_room_for_huge(struct probe *probe)
 {
     /* Both ranks may share a host, and the library needs some memory too. */
     const size_t needed = 5 * HUGE_BYTES;
@@ -35,7 +35,8 @@ static char *make_room_for_huge(struct probe *probe)
                        available / GIB);
 }
 
-static char *choose_memory(const struct probe *probe, enum memory_kind kind, struct memory *memory)
+static owned_error choose_memory(const struct probe *probe, enum memory_kind kind,
+                                 struct memory *memory)
 {
     if (kind == MEMORY_HOST)
         return NULL;
@@ -43,13 +44,13 @@ static char *choose_memory(const struct probe *probe, enum memory_kind kind, str
                                   memory);
 }
 
-static char *reserve_buffers(struct probe *probe, const struct check *check)
+static owned_error reserve_buffers(struct probe *probe, const struct check *check)
 {
     const size_t capacity = check_buffer_bytes(check, probe->options.level);
     const struct memory host = {.ops = &host_memory_ops};
     struct memory memory = host;
 
-    char *problem = choose_memory(probe, check->memory, &memory);
+    owned_error problem = choose_memory(probe, check->memory, &memory);
     if (!problem && check->huge)
         problem = make_room_for_huge(probe);
     if (!problem)
@@ -58,7 +59,7 @@ static char *reserve_buffers(struct probe *probe, const struct check *check)
     return problem ? problem : buffer_reserve(&probe->receive, memory, capacity);
 }
 
-char *provision_check(struct probe *probe, const struct check *check)
+owned_error provision_check(struct probe *probe, const struct check *check)
 {
     const struct pair *pair = provision_pair(&probe->team, check);
 
@@ -79,7 +80,7 @@ char *provision_check(struct probe *probe, const struct check *check)
     if (!check->run || (pair && pair->comm == MPI_COMM_NULL))
         return NULL;
 
-    char *problem = check->obstacle ? check->obstacle(probe) : NULL;
+    owned_error problem = check->obstacle ? check->obstacle(probe) : NULL;
     if (!problem)
         problem = reserve_buffers(probe, check);
     if (problem && check->judges_driver) {
@@ -127,7 +128,7 @@ size_t provision_before_start(struct probe *probe)
             largest = item;
         }
     }
-    char *problem = largest ? reserve_buffers(probe, largest->check) : NULL;
+    owned_error problem = largest ? reserve_buffers(probe, largest->check) : NULL;
     most = problem ? 0 : most;
     free(problem);
     return most;

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "mpi/step.h"
+#include "shared/base/error.h"
 
-/* NULL when this rank can run the check; else why not, to free. */
-char *provision_check(struct probe *probe, const struct check *check);
+/* Fails when this rank cannot run the check. */
+owned_error provision_check(struct probe *probe, const struct check *check);
 
 /* Reserves the host buffers. Returns how many bytes of each the plan will use, or 0. */
 size_t provision_before_start(struct probe *probe);

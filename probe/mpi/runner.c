@@ -54,7 +54,7 @@ static struct item_run run_item(struct probe *probe, size_t index)
     runner_begin_item(probe, index,
                       check->starts_library ? probe->options.start_timeout
                                             : runner_step_timeout(probe));
-    char *obstacle = provision_check(probe, check);
+    owned_error obstacle = provision_check(probe, check);
     int first_unable = team_first_with(&probe->team, obstacle != NULL);
     if (first_unable < 0) {
         item_run_steps(&run);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-void step_note(struct step *step, enum symptom symptom, char *problem)
+void step_note(struct step *step, enum symptom symptom, owned_error problem)
 {
     if (step->problem) {
         free(problem);
@@ -41,7 +41,7 @@ void step_take_back(struct step *step, struct buffer *buffer)
     step_note(step, SYMPTOM_ERROR, buffer_download(buffer));
 }
 
-void step_note_contents(struct step *step, const struct buffer *buffer, char *problem)
+void step_note_contents(struct step *step, const struct buffer *buffer, owned_error problem)
 {
     if (!problem)
         problem = buffer_verify_guards(buffer);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mpi/probe.h"
+#include "shared/base/error.h"
 
 /* One operation, at one size, verified. */
 struct step {
@@ -15,14 +16,14 @@ struct step {
     int rank; /* in `comm` */
     int size;
     enum symptom symptom;
-    char *problem; /* the first that this rank met; NULL while all is well */
+    owned_error problem; /* the first that this rank met; NULL while all is well */
 };
 
 /*
  * These record what went wrong, if anything did, and take `problem` over. A step still makes all
  * its calls afterwards, as the other ranks are waiting in theirs.
  */
-void step_note(struct step *step, enum symptom symptom, char *problem);
+void step_note(struct step *step, enum symptom symptom, owned_error problem);
 void step_note_mpi(struct step *step, const char *call, int code);
 
 /* Completes a non-blocking call that returned `code`. */
@@ -33,4 +34,4 @@ void step_hand_over(struct step *step, struct buffer *buffer);
 void step_take_back(struct step *step, struct buffer *buffer);
 
 /* As step_note, for what was found in a buffer that was taken back. Verifies its guards too. */
-void step_note_contents(struct step *step, const struct buffer *buffer, char *problem);
+void step_note_contents(struct step *step, const struct buffer *buffer, owned_error problem);

@@ -7,9 +7,9 @@
 #include "fuzz.h"
 
 #include "base/text.h"
+#include "events/world.h"
 #include "judge/hosts.h"
 #include "judge/judge.h"
-#include "judge/world.h"
 
 #include <string.h>
 

@@ -13,7 +13,7 @@ static void require_round_trip(struct arena *arena, string_list hosts)
         REQUIRE(host_name_is_valid(*host));
     if (hosts.count == 0)
         return;
-    REQUIRE(hostlist_expand(arena, hostlist_compress(arena, hosts), &again));
+    REQUIRE(!hostlist_expand(arena, hostlist_compress(arena, hosts), &again));
     REQUIRE(text_equal(text_join(arena, hosts, ","), text_join(arena, again, ",")));
 }
 
@@ -23,7 +23,7 @@ void fuzz_one(struct arena *arena, const char *text, size_t bytes)
     struct allocation allocation;
     string_list hosts = {0};
 
-    if (hostlist_expand(arena, text, &hosts))
+    if (!hostlist_expand(arena, text, &hosts))
         require_round_trip(arena, hosts);
     if (!hostfile_read(arena, fuzz_file(arena, text, bytes), &hosts))
         require_round_trip(arena, hosts);

@@ -12,7 +12,7 @@ int main(int argc, char **argv)
         char *text = NULL;
         size_t bytes = 0;
         fprintf(stderr, "%s\n", argv[i]);
-        REQUIRE(file_read(&arena, argv[i], 16 * MIB, &text, &bytes) == 0);
+        REQUIRE(file_read(&arena, argv[i], 16 * MIB, &text, &bytes) == NULL);
         LLVMFuzzerTestOneInput((const uint8_t *)text, bytes);
     }
     arena_free(&arena);

@@ -31,12 +31,12 @@ static void slow_reader_of_a_pipe_gets_all(void **state)
         close(ends[1]);
         read_late(ends[0]);
     }
-    const int error = file_replace(*state, arena_format(*state, "/dev/fd/%d", ends[1]),
-                                   arena_zeroed(*state, BYTES, 1), BYTES);
+    error_text error = file_replace(*state, arena_format(*state, "/dev/fd/%d", ends[1]),
+                                    arena_zeroed(*state, BYTES, 1), BYTES);
     close(ends[0]);
     close(ends[1]);
     assert_int_equal(waitpid(reader, &status, 0), reader);
-    assert_int_equal(error, 0);
+    assert_null(error);
     assert_int_equal(status, 0);
 }
 

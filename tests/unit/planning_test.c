@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "diagnose/diagnosis_state.h"
+#include "diagnose/narrow.h"
 #include "diagnose/retry_counts.h"
 #include "model/capability.h"
 #include "model/selection.h"

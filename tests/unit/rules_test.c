@@ -155,7 +155,7 @@ static void record_of_schema_1_is_read(void **state)
                            "{\"name\":\"B\",\"from\":null,\"to\":\"1\",\"for\":\"f\"}]}",
                            "A=1", "B=the user's own", NULL};
     settings in_force;
-    assert_true(applied_read(*state, environment, &in_force));
+    assert_null(applied_read(*state, environment, &in_force));
     assert_string_equal(settings_describe(*state, in_force), "A=1");
 }
 

@@ -3,9 +3,9 @@
 
 #include "base/text.h"
 #include "data/pattern.h"
+#include "events/world.h"
 #include "judge/hosts.h"
 #include "judge/pairs.h"
-#include "judge/world.h"
 #include "shared/base/hash.h"
 #include "shared/protocol/rounds.h"
 #include "stack/allocation.h"
@@ -23,13 +23,13 @@ static void host_lists_expand_as_slurm_does(void **state)
                                             "n[1", "n1]",  "-x",   "a b",    "n[1-9999]m[1-9999]"};
     string_list hosts;
 
-    assert_true(hostlist_expand(*state, "n[08-10,3],login,r[1-2]c[1-2]-ib", &hosts));
+    assert_null(hostlist_expand(*state, "n[08-10,3],login,r[1-2]c[1-2]-ib", &hosts));
     assert_string_equal(text_join(*state, hosts, " "),
                         "n08 n09 n10 n3 login r1c1-ib r1c2-ib r2c1-ib r2c2-ib");
     assert_string_equal(hostlist_compress(*state, words(*state, "a n8 n9 n10 n012 n013 m1")),
                         "a,n[8-10,012-013],m1");
     for (size_t i = 0; i < sizeof malformed / sizeof malformed[0]; i++)
-        assert_false(hostlist_expand(*state, malformed[i], &hosts));
+        assert_non_null(hostlist_expand(*state, malformed[i], &hosts));
 }
 
 static void any_hosts_survive_compressing(void **state)
@@ -44,7 +44,7 @@ static void any_hosts_survive_compressing(void **state)
                          arena_format(*state, "%s%0*u", dice % 31 ? "n" : "gpu",
                                       (int)(hash_mix(seed + number / 20) % 4), number));
         }
-        assert_true(hostlist_expand(*state, hostlist_compress(*state, hosts), &again));
+        assert_null(hostlist_expand(*state, hostlist_compress(*state, hosts), &again));
         assert_string_equal(text_join(*state, again, " "), text_join(*state, hosts, " "));
     }
 }

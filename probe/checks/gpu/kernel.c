@@ -17,7 +17,7 @@ static const struct variant variants[] = {
 #include "data/pattern.h"
 #include "shared/base/heap.h"
 
-static char *find_obstacle(struct probe *probe)
+static owned_error find_obstacle(struct probe *probe)
 {
     return probe->gpu.ops->kernel_obstacle(probe->gpu.driver);
 }
@@ -27,7 +27,7 @@ static uint32_t input_at(const struct step *step, uint32_t index)
     return pattern_seed(step->round, step->rank, (int)index);
 }
 
-static char *verify(const struct step *step, const uint32_t *values, uint32_t count)
+static owned_error verify(const struct step *step, const uint32_t *values, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         if (values[i] != input_at(step, i) * 3 + i)

@@ -49,7 +49,7 @@ static bool is_joined(struct step *step)
 }
 
 /* Polls, because a stream whose peer has failed never completes, and only NCCL can say why. */
-static void complete(struct step *step, char *problem)
+static void complete(struct step *step, owned_error problem)
 {
     struct nccl *nccl = &step->probe->nccl;
     const struct gpu *gpu = &step->probe->gpu;
@@ -95,7 +95,7 @@ static void sum_amid_mpi(struct step *step, const void *from, void *into, size_t
     MPI_Request request;
 
     int code = MPI_Iallreduce(&own, &largest, 1, MPI_INT, MPI_MAX, step->comm, &request);
-    char *problem = nccl->ops->sum_int32(nccl, from, into, count);
+    owned_error problem = nccl->ops->sum_int32(nccl, from, into, count);
     step_note_mpi(step, "MPI_Barrier", MPI_Barrier(step->comm));
     complete(step, problem);
     step_wait(step, "MPI_Iallreduce", code, &request);
@@ -154,7 +154,7 @@ static void run_sendrecv(struct step *step)
                           exchange);
 }
 
-static char *lacks_sends(struct probe *probe)
+static owned_error lacks_sends(struct probe *probe)
 {
     return probe->nccl.can_exchange ? NULL : heap_format("this NCCL has no ncclSend");
 }

@@ -32,7 +32,7 @@ static void fill_as_rank(const struct step *step, int rank, uint8_t *data)
 static void compare(struct step *step, const struct buffer *buffer, long origin,
                     const uint8_t *expected)
 {
-    char *problem = NULL;
+    owned_error problem = NULL;
 
     if (memcmp(buffer->host, expected, buffer->bytes) != 0) {
         size_t at = 0;

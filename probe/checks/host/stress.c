@@ -169,7 +169,7 @@ static void start(struct worker *worker, struct operation *operation)
         operation->request = MPI_REQUEST_NULL;
 }
 
-static char *verify(const struct operation *operation)
+static owned_error verify(const struct operation *operation)
 {
     const struct sum sum = sum_of(operation);
     if (operation->kind == KIND_ALLREDUCE)
@@ -189,7 +189,7 @@ static void finish(struct worker *worker, struct operation *operation)
 {
     const char *name = enter(worker, operation);
     step_note_mpi(&worker->step, name, MPI_Wait(&operation->request, MPI_STATUS_IGNORE));
-    char *problem = verify(operation);
+    owned_error problem = verify(operation);
     if (problem)
         step_note(&worker->step, SYMPTOM_WRONG_DATA,
                   heap_format("%s of %zu bytes: %s", name, operation->bytes, problem));
@@ -268,7 +268,7 @@ static void run_stress(struct step *step)
         PMPI_Comm_free(&comms[i]);
 }
 
-static char *without_threads(struct probe *probe)
+static owned_error without_threads(struct probe *probe)
 {
     int provided = MPI_THREAD_SINGLE;
     (void)probe;

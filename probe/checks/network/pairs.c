@@ -113,7 +113,7 @@ static void take_message(struct pair_test *pair_test, struct ping_pong *ping_pon
     if (ping_pong->message > SMALL_MESSAGES && speed > ping_pong->bytes_per_second)
         ping_pong->bytes_per_second = speed;
     if (right < bytes) {
-        char *problem =
+        owned_error problem =
             heap_format("offset %zu of %zu bytes from rank %d is wrong", right, bytes, sender);
         report_link(pair_test, ping_pong, SYMPTOM_WRONG_DATA, problem);
         step_note(pair_test->step, SYMPTOM_WRONG_DATA, problem);

@@ -36,7 +36,7 @@ bool driver_bind(void *library, struct driver *driver)
            LOAD_ENTRY_POINT(library, driver, cuMemcpyDtoH);
 }
 
-char *driver_describe(const struct driver *driver, const char *action, CUresult result)
+owned_error driver_describe(const struct driver *driver, const char *action, CUresult result)
 {
     const char *text = NULL;
     if (result == CUDA_SUCCESS)
@@ -45,7 +45,7 @@ char *driver_describe(const struct driver *driver, const char *action, CUresult 
     return heap_format("%s: CUDA error %d (%s)", action, (int)result, text ? text : "unknown");
 }
 
-char *driver_verify_current_device(void *context)
+owned_error driver_verify_current_device(void *context)
 {
     const struct driver *driver = context;
     CUdevice current = 0;
@@ -59,7 +59,7 @@ char *driver_verify_current_device(void *context)
     return driver_describe(driver, "asking for the current device", result);
 }
 
-char *driver_is_idle(void *context, bool *idle)
+owned_error driver_is_idle(void *context, bool *idle)
 {
     const struct driver *driver = context;
     CUresult result = driver->cuStreamQuery(NULL);

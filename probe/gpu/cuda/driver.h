@@ -4,6 +4,7 @@
 #include "gpu/cuda/api.h"
 #include "gpu/gpu.h"
 #include "runtime/loader.h"
+#include "shared/base/error.h"
 
 struct driver {
     ENTRY_POINT(cuInit);
@@ -42,15 +43,15 @@ struct driver {
 
 bool driver_bind(void *library, struct driver *driver);
 
-/* NULL for CUDA_SUCCESS; else a description, to free. */
-char *driver_describe(const struct driver *driver, const char *action, CUresult result);
+/* NULL for CUDA_SUCCESS. */
+owned_error driver_describe(const struct driver *driver, const char *action, CUresult result);
 
 /* The members of `struct gpu_ops`. */
-char *driver_verify_current_device(void *context);
-char *driver_is_idle(void *context, bool *idle);
-char *driver_memory(void *context, enum memory_kind kind, struct memory *memory);
-char *driver_kernel_obstacle(void *context);
-char *driver_run_kernel(void *context, void *data, uint32_t count);
+owned_error driver_verify_current_device(void *context);
+owned_error driver_is_idle(void *context, bool *idle);
+owned_error driver_memory(void *context, enum memory_kind kind, struct memory *memory);
+owned_error driver_kernel_obstacle(void *context);
+owned_error driver_run_kernel(void *context, void *data, uint32_t count);
 
 /* What the host has beside the driver. Both give -1 or NULL when they cannot tell. */
 int cuda_physical_gpus(void);

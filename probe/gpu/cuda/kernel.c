@@ -42,7 +42,7 @@ static CUresult load_module(struct driver *driver)
     return result;
 }
 
-char *driver_kernel_obstacle(void *context)
+owned_error driver_kernel_obstacle(void *context)
 {
     struct driver *driver = context;
     if (!driver->cuModuleLoadData || !driver->cuModuleGetFunction || !driver->cuLaunchKernel)
@@ -55,7 +55,7 @@ char *driver_kernel_obstacle(void *context)
     return NULL;
 }
 
-char *driver_run_kernel(void *context, void *data, uint32_t count)
+owned_error driver_run_kernel(void *context, void *data, uint32_t count)
 {
     struct driver *driver = context;
     CUdeviceptr pointer = (uintptr_t)data;

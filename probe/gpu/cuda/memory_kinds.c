@@ -5,15 +5,15 @@
 
 #include <string.h>
 
-static char *finish_allocation(const struct driver *driver, const char *call, CUresult result,
-                               CUdeviceptr pointer, void **memory)
+static owned_error finish_allocation(const struct driver *driver, const char *call, CUresult result,
+                                     CUdeviceptr pointer, void **memory)
 {
     if (result == CUDA_SUCCESS)
         *memory = (void *)(uintptr_t)pointer;
     return driver_describe(driver, call, result);
 }
 
-static char *allocate_device(void *context, void *staging, size_t bytes, void **memory)
+static owned_error allocate_device(void *context, void *staging, size_t bytes, void **memory)
 {
     const struct driver *driver = context;
     CUdeviceptr pointer = 0;
@@ -22,7 +22,7 @@ static char *allocate_device(void *context, void *staging, size_t bytes, void **
     return finish_allocation(driver, "cuMemAlloc", result, pointer, memory);
 }
 
-static char *allocate_managed(void *context, void *staging, size_t bytes, void **memory)
+static owned_error allocate_managed(void *context, void *staging, size_t bytes, void **memory)
 {
     const struct driver *driver = context;
     CUdeviceptr pointer = 0;
@@ -31,7 +31,7 @@ static char *allocate_managed(void *context, void *staging, size_t bytes, void *
     return finish_allocation(driver, "cuMemAllocManaged", result, pointer, memory);
 }
 
-static char *allocate_pool(void *context, void *staging, size_t bytes, void **memory)
+static owned_error allocate_pool(void *context, void *staging, size_t bytes, void **memory)
 {
     const struct driver *driver = context;
     CUdeviceptr pointer = 0;
@@ -42,7 +42,7 @@ static char *allocate_pool(void *context, void *staging, size_t bytes, void **me
     return finish_allocation(driver, "cuMemAllocAsync", result, pointer, memory);
 }
 
-static char *allocate_pinned(void *context, void *staging, size_t bytes, void **memory)
+static owned_error allocate_pinned(void *context, void *staging, size_t bytes, void **memory)
 {
     const struct driver *driver = context;
     (void)staging;
@@ -64,7 +64,7 @@ static void release_pinned(void *context, void *memory)
     ((const struct driver *)context)->cuMemFreeHost(memory);
 }
 
-static char *upload(void *context, void *memory, const void *staging, size_t bytes)
+static owned_error upload(void *context, void *memory, const void *staging, size_t bytes)
 {
     const struct driver *driver = context;
     CUresult result = driver->cuMemcpyHtoD((uintptr_t)memory, staging, bytes);
@@ -74,7 +74,7 @@ static char *upload(void *context, void *memory, const void *staging, size_t byt
     return driver_describe(driver, "copying to the device", result);
 }
 
-static char *verify_owner(const struct driver *driver, const void *memory)
+static owned_error verify_owner(const struct driver *driver, const void *memory)
 {
     int owner = 0;
     CUresult result = driver->cuPointerGetAttribute(&owner, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
@@ -89,10 +89,10 @@ static char *verify_owner(const struct driver *driver, const void *memory)
  * This follows every call under test, so the device guard is here. The copy waits for the default
  * stream only: what MPI calls complete must be complete.
  */
-static char *download(void *context, void *staging, const void *memory, size_t bytes)
+static owned_error download(void *context, void *staging, const void *memory, size_t bytes)
 {
     const struct driver *driver = context;
-    char *problem = driver_verify_current_device(context);
+    owned_error problem = driver_verify_current_device(context);
     if (!problem)
         problem = verify_owner(driver, memory);
     if (problem)
@@ -101,7 +101,7 @@ static char *download(void *context, void *staging, const void *memory, size_t b
                            driver->cuMemcpyDtoH(staging, (uintptr_t)memory, bytes));
 }
 
-static char *copy_pinned(void *context, void *to, const void *from, size_t bytes)
+static owned_error copy_pinned(void *context, void *to, const void *from, size_t bytes)
 {
     memcpy(to, from, bytes);
     return driver_verify_current_device(context);
@@ -113,7 +113,7 @@ static bool device_has(const struct driver *driver, CUdevice_attribute attribute
     return driver->cuDeviceGetAttribute(&value, attribute, driver->device) == CUDA_SUCCESS && value;
 }
 
-char *driver_memory(void *context, enum memory_kind kind, struct memory *memory)
+owned_error driver_memory(void *context, enum memory_kind kind, struct memory *memory)
 {
     static const struct memory_ops kinds[] = {
         [MEMORY_DEVICE] = {.allocate = allocate_device,

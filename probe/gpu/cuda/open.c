@@ -45,7 +45,7 @@ static char *format_uuid(const CUuuid *uuid)
     return text;
 }
 
-static char *select_device(struct gpu *gpu, struct driver *driver)
+static owned_error select_device(struct gpu *gpu, struct driver *driver)
 {
     CUcontext context = NULL;
     CUuuid uuid;

@@ -1,6 +1,8 @@
 /* Small allocations. The probe cannot go on without them, so a failure ends it. */
 #pragma once
 
+#include "shared/base/error.h"
+
 #include <stddef.h>
 #include <stdio.h>
 

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "shared/base/error.h"
 #include "shared/base/in_probe.h"
 #include "shared/cases/generator.h"
 #include "shared/cases/variant.h"
@@ -141,7 +142,7 @@ struct check {
 
     /* The probe's code, each given through IN_PROBE. Only a check with steps needs `run`. */
     void (*run)(struct step *step);
-    char *(*obstacle)(struct probe *probe); /* why this rank cannot run it, to free; or NULL */
+    owned_error (*obstacle)(struct probe *probe); /* why this rank cannot run it, if it cannot */
     /* With a generator: draws cases for item_run_case. `name` is the plan's, or NULL. */
     void (*try_cases)(struct item_run *run, const char *name);
 };

@@ -1,4 +1,4 @@
-#include "judge/world.h"
+#include "events/world.h"
 
 #include "base/text.h"
 #include "stack/hostlist.h"

@@ -1,6 +1,13 @@
-#include "diagnose/diagnosis_state.h"
+#include "diagnose/diagnose.h"
 
-#include "judge/world.h"
+#include "diagnose/app.h"
+#include "diagnose/cure.h"
+#include "diagnose/findings.h"
+#include "diagnose/launcher_fallback.h"
+#include "diagnose/narrow.h"
+#include "diagnose/recheck.h"
+#include "diagnose/reproduce.h"
+#include "events/world.h"
 #include "stack/forwarding.h"
 
 static void survey(struct diagnosis_state *state)
@@ -38,7 +45,7 @@ static void investigate(struct diagnosis_state *state, struct finding *finding)
         any_reproduced |= (*failure)->reproduced;
         failure_bracket(driver, *failure, finding->seen_under);
         if (check_is_in((*failure)->check, FAMILY_MIXED_CALLS))
-            failure_count(driver, *failure, finding->seen_under);
+            failure_measure_rate(driver, *failure, finding->seen_under);
     }
     finding_match_shrunk_case(state, finding);
     cure_finding(state, finding);

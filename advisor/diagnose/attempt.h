@@ -1,0 +1,8 @@
+/* One candidate cure, from its first trial to its price. */
+#pragma once
+
+#include "diagnose/diagnosis_state.h"
+
+/* With no changes of its own, it tests whether earlier cures are enough. */
+error_text attempt_verify(struct diagnosis_state *state, struct finding *finding,
+                          struct attempt *attempt, struct result *result);

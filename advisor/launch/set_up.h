@@ -1,0 +1,19 @@
+/* From what the user asked for to a driver that is ready to launch. */
+#pragma once
+
+#include "launch/probe_driver.h"
+
+struct launch_choices {
+    const char *mpicc; /* these two are NULL when not given */
+    const char *probe_dir;
+    int ranks;                /* 0 when not given */
+    struct launcher launcher; /* no words when not given */
+    struct allocation allocation;
+    bool hosts_from_file;
+    uint32_t seed;
+    double timeout; /* 0 when not given */
+};
+
+/* Finds the MPI, its launcher and its probe. When it fails, nothing can be measured. */
+error_text probe_driver_set_up(struct arena *arena, const struct launch_choices *choices,
+                               enum level level, struct probe_driver *driver);

@@ -1,0 +1,6 @@
+/* A diagnosis for people. */
+#pragma once
+
+#include "report/report.h"
+
+void report_print_text(const struct report *report, FILE *out, bool colour);

@@ -1,0 +1,26 @@
+/* What all forms of the report say alike. */
+#pragma once
+
+#include "report/report.h"
+
+struct check_view {
+    const struct check *check;
+    const char *status; /* "pass", "warn", "fail" or "skip" */
+    const char *reason;
+    const struct coverage *coverage;
+    const struct check_failure *failure; /* the gravest */
+};
+
+typedef LIST(struct check_view) check_view_list;
+
+struct check_view view_check(const struct report *report, const struct check *check);
+
+/* Every check of the level, those that were left out too. The cells are one, `check_gpu_table`. */
+check_view_list view_checks(const struct report *report);
+
+/* These are NULL when it is not known. */
+const char *view_mpi(const struct report *report);
+const char *view_transport(const struct report *report);
+
+/* What the device-pointer checks showed: "works", "fails", "works with the cure", "not tested". */
+const char *view_gpu_aware(const struct report *report);
