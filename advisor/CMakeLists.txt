@@ -5,7 +5,7 @@ pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 # A library, so that the tests can call the judging logic directly.
 file(GLOB advisor_sources CONFIGURE_DEPENDS */*.c)
 add_library(advisor STATIC ${advisor_sources})
-target_include_directories(advisor PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(advisor PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${PROJECT_SOURCE_DIR}/db)
 target_compile_definitions(advisor PUBLIC MPIDOCTOR_VERSION="${PROJECT_VERSION}")
 target_link_libraries(advisor PUBLIC probe_descriptors PkgConfig::CJSON m PRIVATE PkgConfig::PCRE2)
 

@@ -64,3 +64,16 @@ char *json_finish(struct arena *arena, cJSON *root, bool indented)
     cJSON_Delete(root);
     return text;
 }
+
+string_list json_strings(struct arena *arena, const cJSON *array)
+{
+    string_list strings = {0};
+    const cJSON *item = NULL;
+    cJSON_ArrayForEach (item, array) {
+        if (cJSON_IsString(item))
+            LIST_ADD(arena, strings, arena_copy(arena, item->valuestring));
+        else if (cJSON_IsNumber(item))
+            LIST_ADD(arena, strings, arena_format(arena, "%d", item->valueint));
+    }
+    return strings;
+}

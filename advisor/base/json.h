@@ -12,6 +12,9 @@ const char *json_text(const cJSON *object, const char *key);
 /* -1 when the member is missing, negative, or no number. */
 long long json_count(const cJSON *object, const char *key);
 
+/* The strings and numbers of an array, as texts. */
+string_list json_strings(struct arena *arena, const cJSON *array);
+
 /* Whether the nesting is why the parser gave `text` up at `stop`. */
 bool json_is_too_deep(const char *text, const char *stop);
 

@@ -25,6 +25,19 @@ bool text_has_word(const char *words, const char *word)
     return false;
 }
 
+static bool is_part_of_name(char letter)
+{
+    return isalnum((unsigned char)letter) || letter == '_' || letter == '-';
+}
+
+bool text_mentions(const char *text, const char *name)
+{
+    for (const char *at = text; *name && (at = strstr(at, name)); at++)
+        if ((at == text || !is_part_of_name(at[-1])) && !is_part_of_name(at[strlen(name)]))
+            return true;
+    return false;
+}
+
 string_list text_split(struct arena *arena, const char *text, const char *separators)
 {
     string_list pieces = {0};
@@ -113,6 +126,14 @@ char *text_shell_word(struct arena *arena, const char *text)
     }
     fputc('\'', builder.out);
     return text_builder_close(arena, &builder);
+}
+
+char *text_shell_words(struct arena *arena, string_list words)
+{
+    string_list quoted = {0};
+    LIST_EACH (word, words)
+        LIST_ADD(arena, quoted, text_shell_word(arena, *word));
+    return text_join(arena, quoted, " ");
 }
 
 bool strings_contain(string_list strings, const char *text)

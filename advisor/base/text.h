@@ -14,6 +14,9 @@ bool glob_matches(const char *pattern, const char *text);
 /* Whether `word` is one of `words`, which have spaces between them. */
 bool text_has_word(const char *words, const char *word);
 
+/* Whether `name` stands in `text` by itself, and not as a part of a longer name. */
+bool text_mentions(const char *text, const char *name);
+
 /* The non-empty pieces between any of the separators; none for NULL. */
 string_list text_split(struct arena *arena, const char *text, const char *separators);
 char *text_join(struct arena *arena, string_list pieces, const char *separator);
@@ -38,6 +41,9 @@ char *text_in_hex(struct arena *arena, const char *text);
 
 /* As a POSIX shell word; quoted only if it has to be. */
 char *text_shell_word(struct arena *arena, const char *text);
+
+/* Each as such a word, with spaces between them. */
+char *text_shell_words(struct arena *arena, string_list words);
 
 bool strings_contain(string_list strings, const char *text);
 void strings_add_once(struct arena *arena, string_list *strings, const char *text);

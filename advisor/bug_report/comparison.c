@@ -1,5 +1,6 @@
 #include "bug_report/comparison.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
 #include "diagnose/experiment.h"
@@ -147,8 +148,7 @@ static const char *how_unlike(struct arena *arena, const cJSON *record,
         text_equal(library, json_text(cJSON_GetObjectItem(stack, "facts"), FACT_MPI_LIBRARY)))
         return "it loaded the very library that failed";
     if (!text_equal(
-            hosts,
-            text_join(arena, record_strings(arena, cJSON_GetObjectItem(stack, "hosts")), ",")))
+            hosts, text_join(arena, json_strings(arena, cJSON_GetObjectItem(stack, "hosts")), ",")))
         return "it ran on other hosts than the failed check";
     if ((long long)driver->ranks.count != json_count(stack, "ranks"))
         return "it ran with another number of ranks than the failed check";
@@ -159,7 +159,7 @@ cJSON *comparison_run(struct arena *arena, const cJSON *record,
                       const struct launch_choices *choices)
 {
     const long long ranks = json_count(cJSON_GetObjectItem(record, "stack"), "ranks");
-    const string_list hosts = record_strings(arena, record_at(arena, record, "stack/hosts"));
+    const string_list hosts = json_strings(arena, record_at(arena, record, "stack/hosts"));
     json_list findings = record_findings(arena, record);
     struct launch_choices asked = *choices;
     enum level level = LEVEL_QUICK;

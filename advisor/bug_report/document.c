@@ -1,5 +1,6 @@
 #include "bug_report/document.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "bug_report/finding_section.h"
 #include "bug_report/launch_script.h"
@@ -61,7 +62,7 @@ static void print_comparison(const struct markdown *markdown, const cJSON *compa
         markup_block(markdown, "", text_split(arena, json_text(comparison, "reason"), "\n"));
         return;
     }
-    string_list hosts = record_strings(arena, cJSON_GetObjectItem(comparison, "hosts"));
+    string_list hosts = json_strings(arena, cJSON_GetObjectItem(comparison, "hosts"));
     fprintf(markdown->out, "%s, with %lld ranks on %s, launched by %s:\n", mpi,
             json_count(comparison, "ranks"), markup_text(arena, text_join_some(arena, hosts, 8)),
             markup_code(arena, record_launch_line(arena, comparison)));
@@ -76,7 +77,7 @@ static void print_comparison(const struct markdown *markdown, const cJSON *compa
 static void print_other_checks(const struct markdown *markdown, const cJSON *record)
 {
     struct arena *arena = markdown->arena;
-    string_list notes = record_strings(arena, cJSON_GetObjectItem(record, "notes"));
+    string_list notes = json_strings(arena, cJSON_GetObjectItem(record, "notes"));
     string_list passed = {0};
     size_t skipped = 0;
     const cJSON *check = NULL;

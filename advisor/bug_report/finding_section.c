@@ -1,5 +1,6 @@
 #include "bug_report/finding_section.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
 
@@ -16,7 +17,7 @@ static const char *size_at(struct arena *arena, const cJSON *evidence, const cha
 
 static const char *names_at(struct arena *arena, const cJSON *evidence, const char *key)
 {
-    string_list names = record_strings(arena, cJSON_GetObjectItem(evidence, key));
+    string_list names = json_strings(arena, cJSON_GetObjectItem(evidence, key));
     return markup_text(arena, text_join_some(arena, names, MOST_NAMES));
 }
 
@@ -52,7 +53,7 @@ static const char *remarks_on(struct arena *arena, const struct failing_case *fa
 
 static void print_output(const struct markdown *markdown, const cJSON *parent)
 {
-    string_list lines = record_strings(markdown->arena, cJSON_GetObjectItem(parent, "output"));
+    string_list lines = json_strings(markdown->arena, cJSON_GetObjectItem(parent, "output"));
     if (lines.count > MOST_OUTPUT_LINES) {
         lines.items[MOST_OUTPUT_LINES] = "...";
         lines.count = MOST_OUTPUT_LINES + 1;
@@ -139,9 +140,10 @@ static void print_attempt(const struct markdown *markdown, const cJSON *attempt,
 
     if (cost)
         remark =
-            arena_format(arena, "bandwidth %+.0f%%, latency %+.0f%%",
+            arena_format(arena, "bandwidth %+.0f%%, latency %+.0f%%%s%s",
                          0 - cJSON_GetNumberValue(cJSON_GetObjectItem(cost, "bandwidth_percent")),
-                         cJSON_GetNumberValue(cJSON_GetObjectItem(cost, "latency_percent")));
+                         cJSON_GetNumberValue(cJSON_GetObjectItem(cost, "latency_percent")),
+                         remark ? "; " : "", remark ? remark : "");
     MARKUP_ROW(markdown, markup_code(arena, settings_describe(arena, changes)),
                markup_text(arena, json_text(attempt, "text")),
                cJSON_IsTrue(cJSON_GetObjectItem(attempt, "verified")) ? "**cures it**" : otherwise,
@@ -156,8 +158,8 @@ static void print_attempts(const struct markdown *markdown, const cJSON *finding
 
     /* The advice to write this very report is none for its reader. */
     cJSON_ArrayForEach (attempt, cJSON_GetObjectItem(finding, "remedies"))
-        if (!text_starts_with(json_text(attempt, "text") ? json_text(attempt, "text") : "",
-                              "run 'mpidoctor report"))
+        if (!json_text(attempt, "text") ||
+            !text_mentions(json_text(attempt, "text"), "mpidoctor report"))
             LIST_ADD(markdown->arena, remedies, attempt);
     fputs("\n### What was tried\n", markdown->out);
     if (remedies.count == 0 && cJSON_GetArraySize(rejected) == 0) {
@@ -178,7 +180,7 @@ void finding_section_print(const struct markdown *markdown, const cJSON *record,
     const cJSON *finding = attachment->finding;
     const char *fault = markup_code(arena, json_text(finding, "fault"));
     const settings under = record_settings(arena, cJSON_GetObjectItem(finding, "seen_under"));
-    string_list links = record_strings(arena, cJSON_GetObjectItem(finding, "links"));
+    string_list links = json_strings(arena, cJSON_GetObjectItem(finding, "links"));
 
     fprintf(markdown->out, "\n## %s %s\n\n", finding_json_is_warning(finding) ? "Warning" : "Fault",
             fault ? fault : "");

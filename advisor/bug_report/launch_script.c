@@ -1,17 +1,17 @@
 #include "bug_report/launch_script.h"
 
+#include "base/json.h"
 #include "base/text.h"
-#include "report/relevant_variables.h"
+#include "settings/variables.h"
+#include "stack/mpicc.h"
 
 #include <string.h>
 #include <unistd.h>
 
 char *record_launch_line(struct arena *arena, const cJSON *parent)
 {
-    string_list words = record_strings(arena, cJSON_GetObjectItem(parent, "launcher"));
-    LIST_EACH (word, words)
-        *word = text_shell_word(arena, word_without_secret(arena, *word));
-    return text_join(arena, words, " ");
+    const string_list words = json_strings(arena, cJSON_GetObjectItem(parent, "launcher"));
+    return text_shell_words(arena, words_without_secrets(arena, words));
 }
 
 /* With the cures of other faults, if this one showed only under them. */
@@ -35,7 +35,7 @@ char **environment_of_check(struct arena *arena, const cJSON *record, const cJSO
     settings then = settings_of_check(arena, record, finding);
     settings advised = record_settings(arena, cJSON_GetObjectItem(record, "env"));
     settings now = same_mpi && record_at(arena, record, "stack/environment")
-                       ? relevant_variables(arena, environ)
+                       ? variables_in(arena, environ, variable_is_reported)
                        : (settings){0};
     settings changes = {0};
 
@@ -74,15 +74,12 @@ static void add_exports(struct arena *arena, string_list *lines, const char *ind
 static const char *mpicc_of(struct arena *arena, const cJSON *record)
 {
     const char *recorded = cJSON_GetStringValue(record_at(arena, record, "stack/mpicc"));
-    string_list words = record_strings(arena, record_at(arena, record, "stack/launcher"));
+    string_list words = json_strings(arena, record_at(arena, record, "stack/launcher"));
     if (recorded)
         return recorded;
-    LIST_EACH (word, words) {
-        const char *name = basename(*word);
-        if (text_starts_with(name, "mpirun") || text_starts_with(name, "mpiexec"))
-            return arena_format(arena, "%.*smpicc%s", (int)(name - *word), *word,
-                                strstr(name, ".hydra") ? "" : name + strcspn(name, "."));
-    }
+    LIST_EACH (word, words)
+        if (mpicc_name_beside(arena, *word))
+            return mpicc_name_beside(arena, *word);
     return "mpicc";
 }
 
@@ -91,7 +88,7 @@ static const char *compile_line(struct arena *arena, const cJSON *record, const 
 {
     const bool needs_cc = cJSON_IsTrue(record_at(arena, record, "stack/mpicc_lacks_compiler"));
     const string_list folders =
-        record_strings(arena, record_at(arena, record, "stack/mpicc_library_folders"));
+        json_strings(arena, record_at(arena, record, "stack/mpicc_library_folders"));
     const char *libraries = program->uses_gpu ? " -ldl" : "";
 
     /* As for the probe: the missing compiler would have said where the library lies. */

@@ -1,5 +1,6 @@
 #include "bug_report/private_names.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "stack/hostlist.h"
 
@@ -55,7 +56,7 @@ static void add_user(struct private_names *names, const char *name)
 static void add_host_list(struct private_names *names, const char *list)
 {
     string_list entries = {0};
-    if (!strchr(list, '[') || !hostlist_expand(names->arena, list, &entries))
+    if (!strchr(list, '[') || hostlist_expand(names->arena, list, &entries))
         entries = text_split(names->arena, list, ", ");
     LIST_EACH (entry, entries) {
         const char *host = strchr(*entry, '@') ? strchr(*entry, '@') + 1 : *entry;
@@ -110,7 +111,7 @@ static void search_members(struct search *search, const cJSON *parent)
 {
     const cJSON *item = NULL;
     if (text_equal(parent->string, "launcher"))
-        search_launcher(&search->names, record_strings(search->names.arena, parent));
+        search_launcher(&search->names, json_strings(search->names.arena, parent));
     cJSON_ArrayForEach (item, parent) {
         if (!cJSON_IsString(item))
             search_members(search, item);

@@ -1,6 +1,7 @@
 #include "bug_report/record.h"
 
 #include "base/files.h"
+#include "base/json.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -64,19 +65,6 @@ cJSON *record_at(struct arena *arena, const cJSON *object, const char *path)
     return member;
 }
 
-string_list record_strings(struct arena *arena, const cJSON *array)
-{
-    string_list strings = {0};
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach (item, array) {
-        if (cJSON_IsString(item))
-            LIST_ADD(arena, strings, arena_copy(arena, item->valuestring));
-        else if (cJSON_IsNumber(item))
-            LIST_ADD(arena, strings, arena_format(arena, "%d", item->valueint));
-    }
-    return strings;
-}
-
 settings record_settings(struct arena *arena, const cJSON *object)
 {
     settings changes = {0};
@@ -117,7 +105,7 @@ static const cJSON *evidence_among_checks(struct arena *arena, const cJSON *reco
 
     LIST_EACH (each, findings)
         if ((!owner || finding_json_is_warning(owner)) &&
-            strings_contain(record_strings(arena, cJSON_GetObjectItem(*each, "checks")), id))
+            strings_contain(json_strings(arena, cJSON_GetObjectItem(*each, "checks")), id))
             owner = *each;
     cJSON_ArrayForEach (check, cJSON_GetObjectItem(record, "checks"))
         if (owner == finding && text_equal(json_text(check, "id"), id) &&
@@ -165,7 +153,7 @@ case_list record_cases(struct arena *arena, const cJSON *record, const cJSON *fi
         if (json_text(entry, "id"))
             LIST_ADD(arena, cases, case_of(json_text(entry, "id"), entry));
     if (cases.count == 0) {
-        string_list ids = record_strings(arena, cJSON_GetObjectItem(finding, "checks"));
+        string_list ids = json_strings(arena, cJSON_GetObjectItem(finding, "checks"));
         LIST_EACH (id, ids)
             LIST_ADD(arena, cases,
                      case_of(*id, evidence_among_checks(arena, record, finding, *id)));

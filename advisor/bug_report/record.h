@@ -24,7 +24,6 @@ error_text record_read(struct arena *arena, const char *path, cJSON **record);
 
 /* The member at a path such as "stack/gpu_aware/built"; NULL when there is none. */
 cJSON *record_at(struct arena *arena, const cJSON *object, const char *path);
-string_list record_strings(struct arena *arena, const cJSON *array);
 
 /* An object of variables, in which null is unset. Those with no valid name are left out. */
 settings record_settings(struct arena *arena, const cJSON *object);

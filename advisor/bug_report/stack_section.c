@@ -1,5 +1,6 @@
 #include "bug_report/stack_section.h"
 
+#include "base/json.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
 
@@ -61,7 +62,7 @@ static void print_links(const struct markdown *markdown, const cJSON *topology)
 {
     struct arena *arena = markdown->arena;
     const cJSON *failed = cJSON_GetObjectItem(topology, "failed_pairs");
-    string_list bad_hosts = record_strings(arena, cJSON_GetObjectItem(topology, "bad_hosts"));
+    string_list bad_hosts = json_strings(arena, cJSON_GetObjectItem(topology, "bad_hosts"));
     const cJSON *link = NULL;
     int rows = 0;
 
@@ -76,7 +77,7 @@ static void print_links(const struct markdown *markdown, const cJSON *topology)
     if (cJSON_GetArraySize(failed) > 0)
         markup_table(markdown, "pair,state,detail");
     cJSON_ArrayForEach (link, failed) {
-        string_list ends = record_strings(arena, cJSON_GetObjectItem(link, "hosts"));
+        string_list ends = json_strings(arena, cJSON_GetObjectItem(link, "hosts"));
         if (rows++ < MOST_ROWS)
             MARKUP_ROW(markdown, markup_text(arena, text_join(arena, ends, ", ")),
                        markup_text(arena, json_text(link, "state")),
@@ -88,7 +89,7 @@ static void print_topology(const struct markdown *markdown, const cJSON *record)
 {
     struct arena *arena = markdown->arena;
     const cJSON *stack = cJSON_GetObjectItem(record, "stack");
-    string_list hosts = record_strings(arena, cJSON_GetObjectItem(stack, "hosts"));
+    string_list hosts = json_strings(arena, cJSON_GetObjectItem(stack, "hosts"));
     const cJSON *placement = cJSON_GetObjectItem(stack, "placement");
     const cJSON *topology = cJSON_GetObjectItem(record, "topology");
 

@@ -6,6 +6,7 @@
 #include "base/locations.h"
 #include "base/text.h"
 #include "commands/options.h"
+#include "report/json_report.h"
 #include "report/listing.h"
 #include "reuse/lookup.h"
 #include "reuse/supersede.h"
@@ -125,7 +126,9 @@ static enum exit_code publish(const struct request *request)
         struct entry entry = **own;
         if (!is_to_publish(request, &entry))
             continue;
-        error_text error = result_files_add(arena, site, &entry, result_files_report(arena, *own));
+        error_text error =
+            result_files_add(arena, site, &entry,
+                             report_json_without_secrets(arena, result_files_report(arena, *own)));
         if (error)
             return cannot(arena, "publish to", site, error);
         result_files_tidy(arena, &request->results, &entry, lookup_retention_seconds(query),

@@ -80,7 +80,7 @@ error_text check_options_load_rules(struct arena *arena, struct check_options *o
 struct job_request check_options_job_request(const struct check_options *options)
 {
     return (struct job_request){.mpicc = options->launch.chosen.mpicc,
-                                .line = options->launch.chosen.launcher.words,
+                                .launcher = options->launch.chosen.launcher,
                                 .hostfile = options->launch.words.hostfile,
                                 .ranks = (size_t)options->launch.chosen.ranks};
 }

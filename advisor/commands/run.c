@@ -1,8 +1,10 @@
 #include "commands/commands.h"
 
 #include "base/console.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "commands/check_flow.h"
+#include "commands/job_command.h"
 #include "exec/exec.h"
 #include "exec/post_mortem.h"
 #include "report/json_report.h"
@@ -10,7 +12,6 @@
 #include "report/text_report.h"
 #include "reuse/lookup.h"
 #include "settings/applied.h"
-#include "stack/launch_line.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -31,12 +32,16 @@ struct run {
 /* What is checked is the launch line that the job will use, and the MPI that it belongs to. */
 static void adopt_launcher(struct arena *arena, struct launch_options *launch, string_list command)
 {
-    const struct launcher own = {.words = launch_line_in_command(arena, command)};
-    if (launch->words.launcher || launch->words.ranks || own.words.count == 0)
+    const string_list line = job_command_launch_line(arena, command);
+
+    if (launch->words.launcher || launch->words.ranks || line.count == 0)
         return;
-    launch->words.launcher = launcher_describe(arena, &own);
-    if (!launch->chosen.mpicc)
-        launch->chosen.mpicc = launch_line_mpicc(arena, own.words);
+    launch->words.launcher = text_shell_words(arena, line);
+
+    const char *path = program_find(arena, line.items[0]);
+    const char *beside = path ? mpicc_name_beside(arena, path) : NULL;
+    if (beside && !launch->chosen.mpicc)
+        launch->chosen.mpicc = program_find(arena, beside);
 }
 
 static error_text read_inputs(struct arena *arena, struct run *run)

@@ -1,5 +1,6 @@
 #include "diagnose/app.h"
 
+#include "base/text.h"
 #include "diagnose/cure.h"
 #include "diagnose/findings.h"
 #include "diagnose/verify.h"
@@ -123,7 +124,7 @@ static void note_needless_staging(struct diagnosis_state *state)
 
     LIST_EACH (edit, app->staging.edits) {
         const struct change *change = settings_find(advised, edit->name);
-        if (change && change->to && edit->value && strstr(change->to, edit->value))
+        if (change && change->to && edit->value && text_mentions(change->to, edit->value))
             LIST_ADD(state->arena, state->driver->notes,
                      arena_format(
                          state->arena,

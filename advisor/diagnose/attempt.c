@@ -4,6 +4,8 @@
 #include "diagnose/reproduce.h"
 #include "diagnose/verify.h"
 
+#include <math.h>
+
 static settings with_cures(const struct diagnosis_state *state, settings changes)
 {
     return settings_merge(state->arena, state->diagnosis->cures, changes);
@@ -25,6 +27,22 @@ static void drop_unneeded(struct diagnosis_state *state, const struct finding *f
     }
 }
 
+/* NULL when the trials rule out luck. */
+static const char *remark_on_luck(struct arena *arena, const struct finding *finding)
+{
+    double luck = 0;
+
+    LIST_EACH (failure, finding->failures)
+        if ((*failure)->reproduced)
+            luck = fmax(luck, failure_retry_counts(*failure).luck);
+    if (luck <= ACCEPTED_LUCK)
+        return NULL;
+    return arena_format(
+        arena,
+        "the fault is so rare that there is a chance of 1 in %.0f that these passes were luck",
+        floor(1 / luck));
+}
+
 error_text attempt_verify(struct diagnosis_state *state, struct finding *finding,
                           struct attempt *attempt, struct result *result)
 {
@@ -36,6 +54,7 @@ error_text attempt_verify(struct diagnosis_state *state, struct finding *finding
     error_text error = verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
     if (error)
         return error;
+    attempt->reason = remark_on_luck(state->arena, finding);
     if (!failure_comes_back(state->driver, finding_reproducible_failure(finding), control,
                             &uncured))
         return "the fault did not come back without it either";

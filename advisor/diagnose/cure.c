@@ -59,15 +59,18 @@ static void try_attempt(struct diagnosis_state *state, struct finding *finding,
                         struct attempt attempt, struct best *best)
 {
     struct result result = {0};
-    if (!attempt.reason)
-        attempt.reason = attempt_verify(state, finding, &attempt, &result);
-    attempt.state = attempt.reason ? ATTEMPT_REJECTED : ATTEMPT_VERIFIED;
-    if (!attempt.reason && (!best->found || attempt.cost.loss < best->loss - CLEAR_GAIN))
+    error_text error =
+        attempt.blocked ? attempt.reason : attempt_verify(state, finding, &attempt, &result);
+
+    attempt.state = error ? ATTEMPT_REJECTED : ATTEMPT_VERIFIED;
+    if (error)
+        attempt.reason = error;
+    else if (!best->found || attempt.cost.loss < best->loss - CLEAR_GAIN)
         *best = (struct best){.found = true,
                               .attempt = finding->attempts.count,
                               .loss = attempt.changes.count ? attempt.cost.loss : 0,
                               .result = result};
-    if (attempt.remedy->edits.count > 0 || !attempt.reason)
+    if (attempt.remedy->edits.count > 0 || !error)
         LIST_ADD(state->arena, finding->attempts, attempt);
 }
 
@@ -134,7 +137,8 @@ static void try_remedies(struct diagnosis_state *state, struct finding *finding,
             continue;
         struct attempt attempt = {.rule = finding->rule, .remedy = remedy};
         attempt.reason = cure_resolve(state, remedy, finding->rule->id, &attempt.changes);
-        if (attempt.reason) {
+        attempt.blocked = attempt.reason != NULL;
+        if (attempt.blocked) {
             try_attempt(state, finding, attempt, best);
         } else if (attempt.changes.count > 0) {
             state->hidden_failure.check = NULL;

@@ -42,6 +42,7 @@ struct attempt {
     } state;
     const char *reason; /* why it was rejected, or a remark on the others */
     struct cost cost;
+    bool blocked;       /* by a value that the user set, so it was never tried */
     bool removes_fault; /* the failing cases pass, whatever else it does */
     bool chosen;        /* goes into the env file */
 };

@@ -1,7 +1,6 @@
 #include "diagnose/reproduce.h"
 
 #include "base/text.h"
-#include "diagnose/retry_counts.h"
 
 /* The failing step is repeated until it fails, or has moved about this much. */
 #define REPEAT_BUDGET_BYTES (2 * GIB)
@@ -142,10 +141,16 @@ void failure_measure_rate(struct probe_driver *driver, struct check_failure *fai
         try_recipe(driver, failure, under, NULL);
 }
 
+struct retry_counts failure_retry_counts(const struct check_failure *failure)
+{
+    return retry_counts_for(failure->evidence.unit > 0 ? failure->steps : (struct failure_count){0},
+                            failure->launches);
+}
+
 bool failure_comes_back(struct probe_driver *driver, struct check_failure *failure, settings under,
                         struct speed *speed)
 {
-    const unsigned launches = retry_count_launches(failure->launches);
+    const unsigned launches = failure_retry_counts(failure).launches;
     for (unsigned i = 0; i < launches; i++)
         if (try_recipe(driver, failure, under, speed))
             return true;

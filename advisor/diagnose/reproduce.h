@@ -2,14 +2,19 @@
 #pragma once
 
 #include "diagnose/diagnosis_state.h"
+#include "diagnose/retry_counts.h"
 
 void failure_reproduce(struct probe_driver *driver, struct check_failure *failure, settings under);
+
+/* How often its recipe must pass before it is taken to be gone. */
+struct retry_counts failure_retry_counts(const struct check_failure *failure);
 
 /* Runs the recipe until it fails, or long enough to be sure that it no longer does. */
 bool failure_comes_back(struct probe_driver *driver, struct check_failure *failure, settings under,
                         struct speed *speed);
 
-/* Runs `item` alone, and adds what it shows about the fault's variant to `fault`. */
+/* Runs the experiment, and adds what it shows about the failing variant. Returns whether it failed.
+ */
 bool failure_observe(struct probe_driver *driver, struct check_failure *failure,
                      struct experiment experiment, struct speed *speed);
 

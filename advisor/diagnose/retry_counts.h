@@ -1,10 +1,16 @@
 /* How many clean runs it takes to rule out luck. */
 #pragma once
 
-#include "diagnose/diagnosis.h"
+#include "model/outcome.h"
 
-/* Repeats of the failing step within one launch. */
-unsigned retry_count_steps(struct failure_count steps);
+/* The chance of passing by luck that a verified cure may leave. */
+#define ACCEPTED_LUCK 0.001
 
-/* Launches, as some faults are decided at start-up and then hold for the whole run. */
-unsigned retry_count_launches(struct failure_count launches);
+struct retry_counts {
+    unsigned steps;    /* repeats of the failing step within one launch */
+    unsigned launches; /* as some faults are decided at start-up, and then hold for the whole run */
+    double luck;       /* above ACCEPTED_LUCK when more runs than we can afford would be needed */
+};
+
+/* `steps` has no failures for a step that cannot be repeated within a launch. */
+struct retry_counts retry_counts_for(struct failure_count steps, struct failure_count launches);

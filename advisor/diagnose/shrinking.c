@@ -70,7 +70,7 @@ static bool adopt(struct probe_driver *driver, struct check_failure *failure, se
     failure->intermittent |= outcome->passed.count > 0;
     failure->steps = (struct failure_count){.tries = outcome->passed.count + 1, .failures = 1};
     failure->recipe = item;
-    failure->recipe.repeat = retry_count_steps(failure->steps);
+    failure->recipe.repeat = retry_counts_for(failure->steps, failure->launches).steps;
     return true;
 }
 

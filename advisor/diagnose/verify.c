@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "diagnose/cost.h"
 #include "diagnose/findings.h"
-#include "diagnose/retry_counts.h"
+#include "diagnose/reproduce.h"
 
 #define FAR_BYTES (16 * MIB)
 
@@ -77,15 +77,16 @@ error_text verify_failing_cases(struct diagnosis_state *state, const struct find
         const struct check_failure *failure = *each;
         if (!failure->reproduced)
             continue;
+        const struct retry_counts counts = failure_retry_counts(failure);
         struct plan_item item = failure->recipe;
         if (failure->evidence.unit > 0)
-            item.repeat = retry_count_steps(failure->steps);
+            item.repeat = counts.steps;
         LIST_ADD(arena, experiment.plan, item);
         if (failure->evidence.unit > 0 && failure->threshold_bytes < FAR_BYTES &&
             !check_is_cell(failure->check))
             LIST_ADD(arena, far, far_past_threshold(failure));
-        if (retry_count_launches(failure->launches) > launches)
-            launches = retry_count_launches(failure->launches);
+        if (counts.launches > launches)
+            launches = counts.launches;
         experiment.expects_hang |= failure->evidence.symptom == SYMPTOM_HANG;
     }
     LIST_ADD(arena, experiment.plan, (struct plan_item){.check = catalogue_speed()});

@@ -7,6 +7,7 @@
 #include "judge/inspection.h"
 #include "judge/pairs.h"
 #include "judge/stall.h"
+#include "settings/variables.h"
 
 #include <string.h>
 
@@ -62,11 +63,11 @@ static const char *find_obstacle(const struct transcript *transcript, struct pro
 }
 
 /* The word of the launch line that names the variable, or the MCA parameter behind it. */
-static const char *flag_that_sets(const struct launcher *launcher, const char *name)
+static const char *flag_that_sets(string_list words, const char *name)
 {
     const char *parameter = text_starts_with(name, "OMPI_MCA_") ? name + strlen("OMPI_MCA_") : name;
-    LIST_EACH (word, launcher->words)
-        if (strstr(*word, name) || strcmp(*word, parameter) == 0)
+    LIST_EACH (word, words)
+        if (text_mentions(*word, name) || strcmp(*word, parameter) == 0)
             return *word;
     return NULL;
 }
@@ -81,14 +82,17 @@ static const char *find_override(const struct transcript *transcript,
             const char *seen = facts_get((*process)->settings, change->name);
             if (text_equal(seen, change->to))
                 continue;
-            const char *flag = flag_that_sets(expectation->launcher, change->name);
+            const char *flag = flag_that_sets(
+                words_without_secrets(arena, expectation->launcher->words), change->name);
             if (flag)
                 return arena_format(arena, "the launch line overrides it; remove or change its %s",
                                     text_printable(arena, flag, 100));
             return arena_format(
                 arena,
                 "%s is %s on %s; the launch line must pass it on (mpirun -x %s, srun --export=ALL)",
-                change->name, seen ? text_printable(arena, seen, 100) : "unset",
+                change->name,
+                seen ? text_printable(arena, variable_public_value(change->name, seen), 100)
+                     : "unset",
                 (*process)->host ? (*process)->host : "one host", change->name);
         }
     }
@@ -208,7 +212,7 @@ static string_list find_absent_hosts(const struct transcript *transcript,
     const char *output = text_join(transcript->arena, transcript->other_output, " ");
     string_list named = {0};
     LIST_EACH (host, launcher->named_hosts)
-        if (strstr(output, *host))
+        if (text_mentions(output, *host))
             LIST_ADD(transcript->arena, named, *host);
     return named;
 }

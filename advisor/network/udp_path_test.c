@@ -9,7 +9,6 @@
 #include <netdb.h>
 #include <netinet/in.h>
 #include <strings.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #define TRACEROUTE_PORT "33434"
@@ -122,12 +121,11 @@ static void test_targets(struct arena *arena, target_list targets, string_list a
 struct path_test_result udp_path_test(struct arena *arena, string_list hosts, string_list absent)
 {
     struct path_test_result result = {0};
-    struct utsname system = {0};
+
     string_list names = {0};
     target_list targets = {0};
 
-    uname(&system);
-    const char *self = host_short_name(arena, system.nodename);
+    const char *self = host_own_name(arena);
     LIST_ADD(arena, names, self);
     for (size_t i = 0; i < absent.count + hosts.count && targets.count < MOST_TARGETS &&
                        !result.unresolved && !interrupt_is_pending();

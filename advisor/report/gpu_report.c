@@ -176,7 +176,7 @@ static void add_cell(const struct report *report, cJSON *entry, const struct out
     cJSON_AddStringToObject(entry, "memory", memory_kind_name(check->memory));
     cJSON_AddStringToObject(entry, "size", check->cell.large ? "large" : "small");
     cJSON_AddStringToObject(entry, "distance", distance_of(check));
-    cJSON_AddStringToObject(entry, "status", view.status);
+    cJSON_AddStringToObject(entry, "status", view_status_name(view.status));
     json_add_text_if_any(entry, "reason", view.reason);
     if (view.failure)
         cJSON_AddStringToObject(entry, "symptom", symptom_name(view.failure->evidence.symptom));

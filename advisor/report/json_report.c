@@ -1,12 +1,13 @@
 #include "report/json_report.h"
 
 #include "base/files.h"
+#include "base/json.h"
 #include "events/world.h"
 #include "judge/stall.h"
 #include "report/gpu_report.h"
-#include "report/relevant_variables.h"
 #include "report/topology_report.h"
 #include "report/view.h"
+#include "settings/variables.h"
 
 #include <math.h>
 #include <sys/utsname.h>
@@ -45,8 +46,9 @@ static void add_circumstances(struct arena *arena, cJSON *stack, const struct pr
             stack, "kernel",
             arena_format(arena, "%s %s %s", system.sysname, system.release, system.machine));
     cJSON_AddNumberToObject(stack, "timeout_seconds", driver->timeout);
-    cJSON_AddItemToObject(stack, "environment",
-                          env_to_json(relevant_variables(arena, driver->environment)));
+    cJSON_AddItemToObject(
+        stack, "environment",
+        env_to_json(variables_in(arena, driver->environment, variable_is_reported)));
 }
 
 static void add_stack(const struct report *report, cJSON *stack)
@@ -59,7 +61,8 @@ static void add_stack(const struct report *report, cJSON *stack)
     json_add_text_or_null(stack, "nccl", facts_get(driver->facts, FACT_NCCL_VERSION));
     json_add_strings(stack, "hosts", world_hosts(report->arena, driver->ranks));
     json_add_size(stack, "ranks", driver->ranks.count);
-    json_add_strings(stack, "launcher", driver->launcher.words);
+    json_add_strings(stack, "launcher",
+                     words_without_secrets(report->arena, driver->launcher.words));
     json_add_text_or_null(stack, "transport", view_transport(report));
     add_circumstances(report->arena, stack, driver);
 
@@ -123,7 +126,7 @@ static void add_failure(cJSON *entry, const struct check_failure *failure)
 static void add_check(cJSON *entry, const struct check_view *view)
 {
     cJSON_AddStringToObject(entry, "id", view->check->id);
-    cJSON_AddStringToObject(entry, "status", view->status);
+    cJSON_AddStringToObject(entry, "status", view_status_name(view->status));
     json_add_text_if_any(entry, "reason", view->reason);
     if (view->failure)
         add_failure(entry, view->failure);
@@ -229,4 +232,19 @@ char *report_to_json(const struct report *report)
     json_add_strings(root, "notes", report->driver->notes);
     json_add_size(root, "launches", report->driver->launches);
     return json_finish(report->arena, root, true);
+}
+
+char *report_json_without_secrets(struct arena *arena, const char *json)
+{
+    cJSON *root = cJSON_Parse(json);
+    cJSON *stack = cJSON_GetObjectItem(root, "stack");
+    const string_list words = json_strings(arena, cJSON_GetObjectItem(stack, "launcher"));
+
+    if (!root)
+        return NULL;
+    if (words.count > 0) {
+        cJSON_DeleteItemFromObject(stack, "launcher");
+        json_add_strings(stack, "launcher", words_without_secrets(arena, words));
+    }
+    return json_finish(arena, root, true);
 }

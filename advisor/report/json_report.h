@@ -4,3 +4,6 @@
 #include "report/report.h"
 
 char *report_to_json(const struct report *report);
+
+/* Earlier releases kept the launch line whole. NULL for NULL, and for what is no JSON. */
+char *report_json_without_secrets(struct arena *arena, const char *json);

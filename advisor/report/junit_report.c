@@ -61,13 +61,13 @@ static struct test_case case_of_check(const struct report *report, const struct 
 {
     struct test_case test = {.name = view->check->id};
 
-    if (text_equal(view->status, "skip")) {
+    if (view->status == VIEW_SKIP) {
         test.element = "skipped";
         test.message = view->reason;
         return test;
     }
     test.text = findings_text(report, view);
-    if (text_equal(view->status, "fail")) {
+    if (view->status == VIEW_FAIL) {
         test.element = "failure";
         test.type = view->failure ? symptom_name(view->failure->evidence.symptom) : NULL;
         test.message = view->failure ? view->failure->evidence.detail : NULL;

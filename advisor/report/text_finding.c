@@ -168,9 +168,9 @@ static void print_attempt(const struct page *page, const struct attempt *attempt
     }
     if (attempt->state == ATTEMPT_VERIFIED) {
         label = attempt->chosen ? "cure" : "or";
-        text = arena_format(arena, "verified: %s%s", remedy->text,
-                            attempt->reason ? arena_format(arena, "; %s", attempt->reason)
-                                            : describe_cost(arena, attempt->cost));
+        text = arena_format(arena, "verified: %s%s%s%s", remedy->text,
+                            describe_cost(arena, attempt->cost), attempt->reason ? "; " : "",
+                            attempt->reason ? attempt->reason : "");
     } else {
         const char *remark = !attempt->reason && of_warning && attempt->changes.count > 0
                                  ? "--strict tries it"

@@ -124,7 +124,7 @@ static void print_passes(const struct page *page, check_view_list views)
     size_t largest = 0;
 
     LIST_EACH (view, views) {
-        if (!text_equal(view->status, "pass"))
+        if (view->status != VIEW_PASS)
             continue;
         LIST_ADD(arena, passed, view->check->id);
         steps += view->coverage ? view->coverage->steps : 0;

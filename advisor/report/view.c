@@ -5,10 +5,17 @@
 
 #include <string.h>
 
+const char *view_status_name(enum view_status status)
+{
+    static const char *const names[] = {
+        [VIEW_SKIP] = "skip", [VIEW_PASS] = "pass", [VIEW_WARN] = "warn", [VIEW_FAIL] = "fail"};
+    return names[status];
+}
+
 struct check_view view_check(const struct report *report, const struct check *check)
 {
     const struct outcome *outcome = outcome_of(report->diagnosis->outcomes, check);
-    struct check_view view = {.check = check, .status = "skip"};
+    struct check_view view = {.check = check, .status = VIEW_SKIP};
 
     if (!outcome) {
         const char *excluded = selection_excludes(report->selection, check);
@@ -19,15 +26,15 @@ struct check_view view_check(const struct report *report, const struct check *ch
         view.reason = outcome->reason;
         return view;
     }
-    view.status = outcome->status == STATUS_PASS ? "pass" : "fail";
+    view.status = outcome->status == STATUS_PASS ? VIEW_PASS : VIEW_FAIL;
     view.coverage = outcome->coverage.steps > 0 ? &outcome->coverage : NULL;
     LIST_EACH (finding, report->diagnosis->findings) {
         const struct check_failure *failure = finding_failure(*finding, check);
         if (!failure || (*finding)->seen_under.count > 0 ||
-            (view.failure && text_equal(view.status, "fail")))
+            (view.failure && view.status == VIEW_FAIL))
             continue;
         view.failure = failure;
-        view.status = (*finding)->warning ? "warn" : "fail";
+        view.status = (*finding)->warning ? VIEW_WARN : VIEW_FAIL;
     }
     return view;
 }
@@ -36,14 +43,9 @@ struct check_view view_check(const struct report *report, const struct check *ch
 static size_t severity(const struct report *report, const struct check *cell,
                        const struct check_view *view)
 {
-    static const char *const order[] = {"skip", "pass", "prevented", "warn", "fail"};
     const struct outcome *needed =
         outcome_of(report->diagnosis->outcomes, catalogue_prerequisite(cell));
-    const char *status = needed && needed->status == STATUS_FAIL ? "prevented" : view->status;
-    size_t index = 0;
-    while (strcmp(order[index], status) != 0)
-        index++;
-    return index;
+    return needed && needed->status == STATUS_FAIL ? 2 * VIEW_PASS + 1 : 2 * view->status;
 }
 
 check_view_list view_checks(const struct report *report)

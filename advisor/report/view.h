@@ -3,12 +3,22 @@
 
 #include "report/report.h"
 
+/* From the least to the most that a reader must see. */
+enum view_status {
+    VIEW_SKIP,
+    VIEW_PASS,
+    VIEW_WARN,
+    VIEW_FAIL,
+};
+
+const char *view_status_name(enum view_status status);
+
 struct check_view {
     const struct check *check;
-    const char *status; /* "pass", "warn", "fail" or "skip" */
+    enum view_status status;
     const char *reason;
     const struct coverage *coverage;
-    const struct check_failure *failure; /* the gravest */
+    const struct check_failure *failure; /* the most severe */
 };
 
 typedef LIST(struct check_view) check_view_list;

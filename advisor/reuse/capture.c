@@ -4,7 +4,7 @@
 #include "diagnose/findings.h"
 #include "events/world.h"
 #include "stack/forwarding.h"
-#include "stack/launch_line.h"
+#include "stack/hostlist.h"
 
 /* An application's switch is no cure of the stack: it is derived again on each look-up. */
 static bool is_of_app(const struct capture *capture, const struct attempt *attempt)
@@ -94,7 +94,7 @@ static const struct attempt *read_attempts(const struct capture *capture,
             cure = attempt;
         else if (attempt->state == ATTEMPT_UNTESTED && attempt->changes.count == 0)
             LIST_ADD(capture->arena, stored->advice, attempt->remedy->text);
-        else if (attempt->reason && text_starts_with(attempt->reason, "your "))
+        else if (attempt->blocked)
             LIST_ADD(capture->arena, stored->advice, attempt->reason);
     }
     stored->cured = finding->cured && !staged;
@@ -183,12 +183,12 @@ static struct job job_as_run(const struct capture *capture)
     const struct outcome *launch = outcome_of(capture->diagnosis->outcomes, catalogue_launch());
     struct job job = *capture->job;
 
-    job.launcher = launch_line_read(arena, driver->launcher.words).launcher;
+    job.launcher = launcher_identity(arena, &driver->launcher);
     /* When the launch failed, some hosts may never have answered. */
     if (hosts.count > 0 && ((launch && launch->status == STATUS_PASS) || job.hosts.count == 0)) {
         job.hosts = hosts;
         job.ranks = driver->ranks.count;
-        job.remote = !strings_contain(hosts, job_this_host(arena));
+        job.remote = !strings_contain(hosts, host_own_name(arena));
     }
     return job;
 }

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "reuse/job_compare.h"
-#include "stack/variables.h"
+#include "settings/variables.h"
 
 /* Nodes' clocks differ, but not by this much. */
 #define MOST_SKEW_SECONDS 86400.0

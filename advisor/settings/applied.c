@@ -90,7 +90,7 @@ error_text applied_read(struct arena *arena, char *const *environment, settings 
     LIST_EACH (change, recorded) {
         /* What we appended may since have company. */
         const char *current = environment_value(environment, change->name);
-        if (change->appended && current && strstr(current, change->appended))
+        if (change->appended && current && text_mentions(current, change->appended))
             change->to = current;
         if (text_equal(current, change->to) && !settings_find(*in_force, change->name))
             LIST_ADD(arena, *in_force, *change);

@@ -1,6 +1,7 @@
 #include "settings/settings.h"
 
 #include "base/text.h"
+#include "settings/variables.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -148,9 +149,11 @@ error_text settings_resolve(struct arena *arena, char *const *environment, setti
         };
         if (!apply_edit(arena, edit, current && (!ours || ours->from), &change.to)) {
             *changes = (settings){0};
-            return arena_format(arena, "your %s=%s is in the way of \"%s %s\"; change or unset it",
-                                edit->name, text_printable(arena, current ? current : "", 100),
-                                edit_op_name(edit->op), edit->value);
+            return arena_format(
+                arena, "your %s=%s is in the way of \"%s %s\"; change or unset it", edit->name,
+                text_printable(arena, current ? variable_public_value(edit->name, current) : "",
+                               100),
+                edit_op_name(edit->op), edit->value);
         }
         if (!text_equal(change.to, current))
             *changes = settings_merge(arena, *changes, (settings){.items = &change, .count = 1});

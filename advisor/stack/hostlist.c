@@ -6,6 +6,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 
 #define DIGITS "0123456789"
 
@@ -41,6 +42,13 @@ const char *host_short_name(struct arena *arena, const char *name)
 {
     return host_is_address(name) ? name
                                  : arena_format(arena, "%.*s", (int)strcspn(name, "."), name);
+}
+
+const char *host_own_name(struct arena *arena)
+{
+    struct utsname system = {0};
+    uname(&system);
+    return arena_copy(arena, host_short_name(arena, system.nodename));
 }
 
 static bool read_number(const char **text, unsigned long *number, int *width)

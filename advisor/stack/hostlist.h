@@ -20,3 +20,6 @@ bool host_is_address(const char *name);
 
 /* Without its domain. An address stays whole. */
 const char *host_short_name(struct arena *arena, const char *name);
+
+/* This host's short name. */
+const char *host_own_name(struct arena *arena);

@@ -4,25 +4,16 @@
 #include "base/locations.h"
 #include "base/text.h"
 #include "settings/settings.h"
+#include "settings/variables.h"
 #include "stack/allocation.h"
 #include "stack/hostlist.h"
-#include "stack/launch_line.h"
 #include "stack/node_kind.h"
-#include "stack/variables.h"
 
 #include <stdlib.h>
-#include <sys/utsname.h>
-
-const char *job_this_host(struct arena *arena)
-{
-    struct utsname system = {0};
-    uname(&system);
-    return arena_copy(arena, host_short_name(arena, system.nodename));
-}
 
 string_list job_host_names(struct arena *arena, string_list hosts)
 {
-    const char *here = job_this_host(arena);
+    const char *here = host_own_name(arena);
     const char *slurm_name = getenv("SLURMD_NODENAME");
     string_list names = {0};
 
@@ -51,29 +42,44 @@ static enum gpu_offer gpus_offered(char *const *environment)
 }
 
 /* Hosts that cannot be read are left out: no result then passes for one from the same nodes. */
-static void place(struct arena *arena, const struct job_request *request,
-                  const struct launch_line *line, struct job *job)
+static string_list hosts_of(struct arena *arena, const struct job_request *request)
 {
-    struct allocation allocation = {.hosts = line->hosts};
-    const char *hostfile = line->hostfile ? line->hostfile : request->hostfile;
+    const struct launcher *launcher = &request->launcher;
+    const char *hostfile = launcher->hostfile ? launcher->hostfile : request->hostfile;
+    struct allocation allocation = {0};
 
-    if (line->hosts.count == 0 &&
+    LIST_EACH (host, launcher->listed_hosts)
+        LIST_ADD(arena, allocation.hosts, host->name);
+    if (allocation.hosts.count == 0 &&
         !allocation_read(arena, request->environment, hostfile, &allocation) &&
-        allocation.hosts.count == 0 && !line->needs_scheduler)
+        allocation.hosts.count == 0 && !launcher->needs_scheduler)
         LIST_ADD(arena, allocation.hosts, "localhost");
-    job->hosts = job_host_names(arena, allocation.hosts);
-    job->remote = !strings_contain(job->hosts, job_this_host(arena));
+    return job_host_names(arena, allocation.hosts);
 }
 
-static size_t ranks_of(const struct job_request *request, const struct launch_line *line,
-                       size_t hosts)
+static size_t ranks_of(const struct job_request *request, size_t hosts)
 {
+    const struct launcher *launcher = &request->launcher;
     const char *tasks = environment_value(request->environment, "SLURM_NTASKS");
-    if (request->ranks || line->ranks)
-        return request->ranks ? request->ranks : line->ranks;
-    if (!line->needs_scheduler)
-        return 2 * hosts;
+    size_t slots = 0;
+
+    LIST_EACH (host, launcher->listed_hosts)
+        slots += (size_t)host->slots;
+    if (request->ranks || launcher->ranks)
+        return request->ranks ? request->ranks : (size_t)launcher->ranks;
+    if (slots > 0 || !launcher->needs_scheduler)
+        return slots > 0 ? slots : 2 * hosts;
     return tasks ? strtoul(tasks, NULL, 10) : hosts;
+}
+
+static fact_list compared_variables(struct arena *arena, char *const *environment)
+{
+    const settings found = variables_in(arena, environment, variable_is_compared);
+    fact_list variables = {0};
+
+    LIST_EACH (variable, found)
+        LIST_ADD(arena, variables, (struct fact){.name = variable->name, .value = variable->to});
+    return variables;
 }
 
 struct job job_describe(struct arena *arena, const struct job_request *request)
@@ -82,19 +88,19 @@ struct job job_describe(struct arena *arena, const struct job_request *request)
     if (!mpicc)
         return (struct job){0};
 
-    const struct launch_line line = launch_line_read(arena, request->line);
+    const string_list line = words_without_secrets(arena, request->launcher.words);
     struct job job = {
         .mpicc = mpicc,
-        .variables = variables_relevant(arena, request->environment),
-        .launcher = line.launcher,
-        .line_values = line.values,
+        .variables = compared_variables(arena, request->environment),
+        .launcher = launcher_identity(arena, &request->launcher),
+        .line_values = launcher_settings(arena, &request->launcher),
+        .hosts = hosts_of(arena, request),
         .node_kind = request->anywhere ? "" : node_kind(arena),
         .gpus = gpus_offered(request->environment),
     };
-    place(arena, request, &line, &job);
-    job.ranks = ranks_of(request, &line, job.hosts.count);
-    job.request =
-        digest_text(arena, arena_format(arena, "%s\n%s\n%zu", text_join(arena, request->line, " "),
-                                        text_join(arena, job.hosts, " "), job.ranks));
+    job.remote = !strings_contain(job.hosts, host_own_name(arena));
+    job.ranks = ranks_of(request, job.hosts.count);
+    job.request = digest_text(arena, arena_format(arena, "%s\n%s\n%zu", text_join(arena, line, " "),
+                                                  text_join(arena, job.hosts, " "), job.ranks));
     return job;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/facts.h"
+#include "stack/launcher.h"
 
 /* In rising order of what a job may find. */
 enum gpu_offer {
@@ -24,8 +25,8 @@ struct job {
 };
 
 struct job_request {
-    const char *mpicc; /* NULL for the one on PATH */
-    string_list line;  /* none for the default launcher */
+    const char *mpicc;        /* NULL for the one on PATH */
+    struct launcher launcher; /* no words for the default one */
     const char *hostfile;
     size_t ranks;             /* 0 when not given */
     char *const *environment; /* with our own advice undone */
@@ -37,4 +38,3 @@ struct job job_describe(struct arena *arena, const struct job_request *request);
 
 /* Sorted, each once, without domains, and with this host's name for "localhost". */
 string_list job_host_names(struct arena *arena, string_list hosts);
-const char *job_this_host(struct arena *arena);

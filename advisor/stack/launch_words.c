@@ -2,13 +2,13 @@
 
 #include "base/files.h"
 #include "base/text.h"
+#include "settings/variables.h"
 
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define HOST_FLAGS "H host hosts"
-#define PAIR_FLAGS PARAMETER_FLAGS " prtemca pmixmca genv env"
 
 /* Their values may well be the names of programs. */
 #define VALUE_FLAGS               \
@@ -57,7 +57,7 @@ static struct launch_flag first_flag(struct arena *arena, string_list words, boo
     if (equals || !next || *next == '-')
         return flag;
 
-    if (launch_flag_is(&flag, PAIR_FLAGS) && !strchr(next, '=') && words.count > 2)
+    if (launch_flag_is(&flag, NAME_VALUE_FLAGS) && !strchr(next, '=') && words.count > 2)
         flag.second = words.items[2];
     if (flag.second || launch_flag_is(&flag, is_srun ? SRUN_VALUE_FLAGS : VALUE_FLAGS) ||
         !program_find(arena, next)) {

@@ -7,8 +7,8 @@
 
 /* Flags are named without their dashes, as the launchers take one or two. */
 #define RANK_FLAGS "n np ntasks"
+#define SETTINGS_FILE_FLAGS "tune am"
 #define HOSTFILE_FLAGS "hostfile machinefile f"
-#define PARAMETER_FLAGS "mca gmca omca gomca"
 
 struct launch_flag {
     const char *name;   /* "" for a word that is no flag */

@@ -1,28 +1,26 @@
 #include "stack/launcher.h"
 
 #include "base/files.h"
+#include "base/locations.h"
 #include "base/text.h"
+#include "settings/variables.h"
 #include "stack/allocation.h"
 #include "stack/hostlist.h"
-#include "stack/launch_words.h"
 
 #include <string.h>
-#include <sys/utsname.h>
 #include <wordexp.h>
 
 string_list launcher_distinct_hosts(struct arena *arena, string_list names)
 {
-    struct utsname system = {0};
+
     string_list hosts = {0};
 
-    uname(&system);
     /* An address may well be a second name of a host that is also on the list. */
     LIST_EACH (name, names)
         if (!host_is_address(*name))
             LIST_ADD(arena, hosts,
-                     host_short_name(arena, text_equal(*name, "localhost")
-                                                ? arena_copy(arena, system.nodename)
-                                                : *name));
+                     text_equal(*name, "localhost") ? host_own_name(arena)
+                                                    : host_short_name(arena, *name));
     strings_sort_unique(&hosts);
     return hosts;
 }
@@ -65,6 +63,24 @@ static string_list hosts_on_line(struct arena *arena, const struct launch_words 
     return hosts;
 }
 
+struct launcher launcher_of_words(struct arena *arena, string_list words)
+{
+    const struct launch_words line = launch_words_read(arena, words);
+    const int ranks = launch_words_ranks(&line);
+
+    return (struct launcher){
+        .words = words,
+        .ranks = ranks,
+        .hosts = hosts_that_get_a_rank(arena, &line, ranks),
+        .named_hosts = hosts_on_line(arena, &line),
+        .is_srun = line.is_srun,
+        .needs_scheduler = line.is_srun || (words.count > 0 && !line.launcher),
+        .listed_hosts = launch_words_hosts(arena, &line),
+        .hostfile = launch_words_value(&line, HOSTFILE_FLAGS),
+        .mpi_type = line.is_srun ? launch_words_value(&line, "mpi") : NULL,
+    };
+}
+
 error_text launcher_parse(struct arena *arena, const char *line, struct launcher *launcher)
 {
     wordexp_t split;
@@ -74,24 +90,18 @@ error_text launcher_parse(struct arena *arena, const char *line, struct launcher
                    ? "--launcher has a quote or bracket that is not closed"
                    : "--launcher is not run by a shell: quote any of | & ; < > ( ) { } ` in it";
 
-    *launcher = (struct launcher){0};
+    string_list words = {0};
     for (size_t i = 0; i < split.we_wordc; i++)
-        LIST_ADD(arena, launcher->words, arena_copy(arena, split.we_wordv[i]));
+        LIST_ADD(arena, words, arena_copy(arena, split.we_wordv[i]));
     wordfree(&split);
-    if (launcher->words.count == 0)
+    if (words.count == 0)
         return "--launcher is empty";
-
-    if (strchr(launcher->words.items[0], '=') && !program_find(arena, launcher->words.items[0]))
+    if (strchr(words.items[0], '=') && !program_find(arena, words.items[0]))
         return "--launcher is not run by a shell: export the variable, or put `env` before it";
-
-    const struct launch_words words = launch_words_read(arena, launcher->words);
-    if (strings_contain(launcher->words, ":") && !strings_contain(words.before, ":"))
+    if (strings_contain(words, ":") &&
+        !strings_contain(launch_words_read(arena, words).before, ":"))
         return "--launcher must start one program: the probe has to be every rank";
-    launcher->is_srun = words.is_srun;
-    launcher->ranks = launch_words_ranks(&words);
-    launcher->hosts = hosts_that_get_a_rank(arena, &words, launcher->ranks);
-    launcher->named_hosts = hosts_on_line(arena, &words);
-    launcher->mpi_type = words.is_srun ? launch_words_value(&words, "mpi") : NULL;
+    *launcher = launcher_of_words(arena, words);
     return NULL;
 }
 
@@ -113,10 +123,51 @@ struct launcher launcher_with_mpi_type(struct arena *arena, const struct launche
     return changed;
 }
 
+const char *launcher_identity(struct arena *arena, const struct launcher *launcher)
+{
+    if (launcher->words.count == 0)
+        return NULL;
+
+    const char *named = launch_words_read(arena, launcher->words).launcher;
+    const char *program = named ? named : launcher->words.items[0];
+    const char *path = location_of_program(arena, program);
+    const char *type = launcher->mpi_type;
+    return arena_format(arena, "%s%s%s", path ? path : program, type ? " --mpi=" : "",
+                        type ? type : "");
+}
+
+static void add_if_compared(struct arena *arena, string_list *settings_found, const char *text)
+{
+    const char *equals = strchr(text, '=');
+    if (equals && variable_is_compared(arena_format(arena, "%.*s", (int)(equals - text), text)))
+        LIST_ADD(arena, *settings_found, text);
+}
+
+string_list launcher_settings(struct arena *arena, const struct launcher *launcher)
+{
+    const struct launch_words line =
+        launch_words_read(arena, words_without_secrets(arena, launcher->words));
+    string_list found = {0};
+
+    LIST_EACH (word, line.before)
+        add_if_compared(arena, &found, *word);
+    LIST_EACH (flag, line.flags) {
+        if (launch_flag_is(flag, SETTINGS_FILE_FLAGS))
+            LIST_ADD(arena, found, arena_format(arena, "%s=%s", flag->name, flag->value));
+        else
+            add_if_compared(arena, &found,
+                            arena_format(arena, "%s%s%s%s",
+                                         launch_flag_is(flag, PARAMETER_FLAGS) ? "OMPI_MCA_" : "",
+                                         flag->value, flag->second ? "=" : "",
+                                         flag->second ? flag->second : ""));
+    }
+    LIST_EACH (word, line.after)
+        add_if_compared(arena, &found, *word);
+    strings_sort_unique(&found);
+    return found;
+}
+
 const char *launcher_describe(struct arena *arena, const struct launcher *launcher)
 {
-    string_list quoted = {0};
-    LIST_EACH (word, launcher->words)
-        LIST_ADD(arena, quoted, text_shell_word(arena, *word));
-    return text_join(arena, quoted, " ");
+    return text_shell_words(arena, words_without_secrets(arena, launcher->words));
 }

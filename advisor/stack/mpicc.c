@@ -48,3 +48,14 @@ const char *mpicc_own_launcher(struct arena *arena, const struct mpicc *mpicc)
     return mpirun ? mpirun
                   : program_find(arena, arena_format(arena, "%s/mpiexec%s", directory, suffix));
 }
+
+const char *mpicc_name_beside(struct arena *arena, const char *launcher)
+{
+    const char *name = basename(launcher);
+    const char *suffix = strchrnul(name, '.');
+
+    if (!text_starts_with(name, "mpirun") && !text_starts_with(name, "mpiexec"))
+        return NULL;
+    return arena_format(arena, "%.*smpicc%s", (int)(name - launcher), launcher,
+                        text_equal(suffix, ".hydra") ? "" : suffix);
+}

@@ -17,3 +17,7 @@ error_text mpicc_find(struct arena *arena, const char *given, struct mpicc *mpic
 
 /* The launcher installed beside it (mpirun.mpich for mpicc.mpich); NULL when there is none. */
 const char *mpicc_own_launcher(struct arena *arena, const struct mpicc *mpicc);
+
+/* The other way round, by the name alone: mpicc.mpich for mpirun.mpich. NULL for no such launcher.
+ */
+const char *mpicc_name_beside(struct arena *arena, const char *launcher);

@@ -4,7 +4,10 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "settings/applied.h"
+#include "settings/variables.h"
 #include "stack/hostlist.h"
+
+#include <string.h>
 
 enum {
     ENTRY_SCHEMA = 1,
@@ -32,7 +35,20 @@ static void add_job(cJSON *object, const struct job *job)
     json_add_size(object, "gpu_offer", job->gpus);
 }
 
-static void add_finding(cJSON *object, const struct stored_finding *finding)
+/* A cure that starts from a secret is then stale, and says so. */
+static settings cure_without_secrets(struct arena *arena, settings cure)
+{
+    settings shown = settings_merge(arena, (settings){0}, cure);
+    LIST_EACH (change, shown) {
+        const char *from = variable_public_value(change->name, change->from);
+        if (from != change->from && change->to && strstr(change->to, change->from))
+            change->to = from;
+        change->from = from;
+    }
+    return shown;
+}
+
+static void add_finding(struct arena *arena, cJSON *object, const struct stored_finding *finding)
 {
     cJSON_AddStringToObject(object, "fault", finding->fault);
     cJSON_AddStringToObject(object, "summary", finding->summary);
@@ -46,7 +62,8 @@ static void add_finding(cJSON *object, const struct stored_finding *finding)
     cJSON_AddBoolToObject(object, "minor", finding->minor);
     cJSON_AddBoolToObject(object, "tried", finding->tried);
     cJSON_AddBoolToObject(object, "cured", finding->cured);
-    cJSON_AddItemToObject(object, "cure", changes_to_json(finding->cure));
+    cJSON_AddItemToObject(object, "cure",
+                          changes_to_json(cure_without_secrets(arena, finding->cure)));
 }
 
 char *entry_to_json(struct arena *arena, const struct entry *entry)
@@ -66,7 +83,7 @@ char *entry_to_json(struct arena *arena, const struct entry *entry)
     json_add_strings(root, "skipped", entry->skipped);
     cJSON *findings = cJSON_AddArrayToObject(root, "findings");
     LIST_EACH (finding, entry->findings)
-        add_finding(json_append_object(findings), finding);
+        add_finding(arena, json_append_object(findings), finding);
     return json_finish(arena, root, false);
 }
 
@@ -144,13 +161,23 @@ static fact_list read_pairs(struct reader *reader, const cJSON *parent, const ch
     return pairs;
 }
 
+/* Earlier releases stored the values of secrets, which must not be published with the rest. */
+static fact_list read_variables(struct reader *reader, const cJSON *object)
+{
+    fact_list variables = read_pairs(reader, object, "variables");
+    LIST_EACH (variable, variables)
+        variable->value = variable_public_value(variable->name, variable->value);
+    return variables;
+}
+
 static struct job read_job(struct reader *reader, const cJSON *object)
 {
     return (struct job){
         .mpicc = read_text(reader, object, "mpicc"),
-        .variables = read_pairs(reader, object, "variables"),
+        .variables = read_variables(reader, object),
         .launcher = arena_copy(reader->arena, json_text(object, "launcher")),
-        .line_values = read_sorted(reader, object, "line_values"),
+        .line_values =
+            words_without_secrets(reader->arena, read_sorted(reader, object, "line_values")),
         .request = read_text(reader, object, "request"),
         .node_kind = read_text(reader, object, "node_kind"),
         .remote = read_flag(reader, object, "remote"),

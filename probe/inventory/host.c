@@ -63,7 +63,7 @@ static bool port_is_active(const char *state_path)
 {
     char state[32] = "";
     FILE *file = fopen(state_path, "re");
-    const bool active = file && fgets(state, sizeof state, file) && strstr(state, "ACTIVE");
+    const bool active = file && fgets(state, sizeof state, file) && strstr(state, " ACTIVE\n");
     if (file)
         fclose(file);
     return active;

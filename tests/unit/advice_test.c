@@ -2,9 +2,10 @@
 #include "unit.h"
 
 #include "base/text.h"
+#include "commands/job_command.h"
 #include "reuse/advice.h"
 #include "reuse/supersede.h"
-#include "stack/launch_line.h"
+#include "stack/launcher.h"
 
 #define NOW 1e9
 #define CHECK "bcast.contiguous"
@@ -283,18 +284,18 @@ static void launch_line_ends_before_the_program(void **state)
     };
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
         assert_string_equal(
-            text_join(*state, launch_line_in_command(*state, text_split(*state, cases[i][0], " ")),
+            text_join(*state, job_command_launch_line(*state, text_split(*state, cases[i][0], " ")),
                       " "),
             cases[i][1]);
 
-    const struct launch_line line = launch_line_read(
+    const struct launcher line = launcher_of_words(
         *state, text_split(*state,
                            "env UCX_TLS=tcp nice -n 5 mpirun -H a:2,b --mca btl self,tcp "
                            "--mca plm_rsh_agent ssh -x HOME=/ nice -n 7 env NCCL_ALGO=ring",
                            " "));
-    assert_int_equal(line.ranks, 3);
-    assert_string_equal(text_join(*state, line.hosts, " "), "a b");
-    assert_string_equal(text_join(*state, line.values, " "),
+    assert_int_equal(line.listed_hosts.items[0].slots, 2);
+    assert_string_equal(text_join(*state, line.named_hosts, " "), "a b");
+    assert_string_equal(text_join(*state, launcher_settings(*state, &line), " "),
                         "NCCL_ALGO=ring OMPI_MCA_btl=self,tcp UCX_TLS=tcp");
 }
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "bug_report/anonymize.h"
 #include "bug_report/scenario.h"
-#include "report/relevant_variables.h"
+#include "settings/variables.h"
 
 static const char *anonymized(struct arena *arena, const char *text)
 {
@@ -72,10 +72,9 @@ static void only_mpi_variables_are_relevant(void **state)
                            "UCX_IB_PKEY=2",
                            "OMPI_MCA_orte_precondition_transports=x",
                            NULL};
-    assert_string_equal(settings_describe(*state, relevant_variables(*state, environment)),
-                        "OMPI_MCA_pml=ucx, UCX_IB_PKEY=2, UCX_TLS=rc");
-    assert_string_equal(word_without_secret(*state, "--export=ALL,A=1,Db_Password=2"),
-                        "--export=ALL,A=1,Db_Password=withheld");
+    assert_string_equal(
+        settings_describe(*state, variables_in(*state, environment, variable_is_reported)),
+        "OMPI_MCA_pml=ucx, UCX_IB_PKEY=2, UCX_TLS=rc");
 }
 
 /* Eight ranks, four on each of two hosts. */

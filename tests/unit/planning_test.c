@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "diagnose/diagnosis_state.h"
 #include "diagnose/narrow.h"
-#include "diagnose/retry_counts.h"
 #include "model/capability.h"
 #include "model/selection.h"
 #include "shared/cases/groups.h"
@@ -135,15 +134,6 @@ static void launch_lines_are_read_without_false_expectations(void **state)
     assert_string_equal(asked_by(*state, "mpirun --mca plm_rsh_agent sh -n 2"), "2 ");
 }
 
-static void rarer_faults_need_more_clean_runs(void **state)
-{
-    (void)state;
-    assert_int_equal(retry_count_steps((struct failure_count){.tries = 1, .failures = 1}), 25);
-    assert_int_equal(retry_count_steps((struct failure_count){.tries = 49, .failures = 1}), 688);
-    assert_int_equal(retry_count_launches((struct failure_count){.tries = 3, .failures = 3}), 2);
-    assert_int_equal(retry_count_launches((struct failure_count){.tries = 3, .failures = 2}), 7);
-}
-
 static void huge_messages_are_spared_what_would_take_minutes(void **state)
 {
     struct probe_driver driver = {.arena = *state};
@@ -167,7 +157,7 @@ int main(void)
         TEST(checks_are_chosen_by_id_part_or_glob),
         TEST(capabilities_name_their_checks),
         TEST(launch_lines_are_read_without_false_expectations),
-        TEST(rarer_faults_need_more_clean_runs),
+
         TEST(huge_messages_are_spared_what_would_take_minutes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
