@@ -48,16 +48,23 @@ error_text attempt_verify(struct diagnosis_state *state, struct finding *finding
 {
     const settings all_changes = attempt->changes;
     const settings control = all_changes.count ? state->diagnosis->cures : finding->seen_under;
+    struct check_failure *failure = finding_reproducible_failure(finding);
+    const unsigned trial_launches = failure_retry_counts(failure).launches;
     struct speed cured = {0};
     struct speed uncured = {0};
 
     error_text error = verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
     if (error)
         return error;
-    attempt->reason = remark_on_luck(state->arena, finding);
-    if (!failure_comes_back(state->driver, finding_reproducible_failure(finding), control,
-                            &uncured))
+    if (!failure_comes_back(state->driver, failure, control, &uncured))
         return "the fault did not come back without it either";
+    /* Where the fault has just proved to be rarer than it seemed, the trial was too short. */
+    if (failure_retry_counts(failure).launches > trial_launches)
+        error = verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);
+    if (error)
+        return error;
+    attempt->reason = remark_on_luck(state->arena, finding);
+
     attempt->removes_fault = true;
 
     drop_unneeded(state, finding, &attempt->changes, &cured);

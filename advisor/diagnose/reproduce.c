@@ -150,8 +150,11 @@ struct retry_counts failure_retry_counts(const struct check_failure *failure)
 bool failure_comes_back(struct probe_driver *driver, struct check_failure *failure, settings under,
                         struct speed *speed)
 {
+    if (try_recipe(driver, failure, under, speed))
+        return true;
+    /* Counted only now, as that clean launch shows the fault to be rarer than it seemed. */
     const unsigned launches = failure_retry_counts(failure).launches;
-    for (unsigned i = 0; i < launches; i++)
+    for (unsigned i = 1; i < launches; i++)
         if (try_recipe(driver, failure, under, speed))
             return true;
     return false;

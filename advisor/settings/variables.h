@@ -8,7 +8,7 @@
 #define NAME_VALUE_FLAGS PARAMETER_FLAGS " prtemca pmixmca genv env"
 
 enum variable_role {
-    VARIABLE_UNRELATED, /* secrets too */
+    VARIABLE_UNRELATED, /* and secrets */
     VARIABLE_TUNES,     /* a setting of MPI or of a library under it */
     VARIABLE_LOCATES,   /* decides which libraries are loaded */
     VARIABLE_DESCRIBES, /* tells of the job, and is not for setting again */

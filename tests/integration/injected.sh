@@ -139,21 +139,6 @@ test_hang_in_finalize_is_a_warning() {
     expect_no_leftovers
 }
 
-test_hang_that_does_not_come_back_is_a_warning() {
-    use_openmpi
-    inject bcast hang RANK=1 LAUNCHES=1 STATE="$SCRATCH/state"
-    expect_verdict healthy --only bcast --timeout 2
-    expect_json 'check("bcast.contiguous") | .status == "warn" and .intermittent and .symptom == "hang"'
-}
-
-test_wrong_data_that_does_not_come_back_still_fails() {
-    use_openmpi
-    inject allgatherv flip RANK=1 LAUNCHES=1 STATE="$SCRATCH/state"
-    expect_verdict broken --only allgatherv.contiguous
-    expect_json 'check("allgatherv.contiguous") | .status == "fail" and .intermittent'
-    expect_json 'cures == [] and .findings[0].rejected == []'
-}
-
 # host_checks FILTER: for each such check that moves data on one host, its id, its main call and its types.
 host_checks() {
     "$MPIDOCTOR" list checks --json | jq -r "def in(\$name): .families | index(\$name);

@@ -170,6 +170,24 @@ static void a_silent_death_is_placed_by_the_last_step(void **state)
     assert_string_equal(text_join(*state, evidence.output, "|"), "Killed");
 }
 
+static void only_the_host_that_an_error_names_is_absent(void **state)
+{
+    const struct launcher launcher =
+        launcher_of_words(*state, text_split(*state, "mpirun -H node1,node10", " "));
+    struct plan_item items[] = {{.check = catalogue_launch()}, {.check = catalogue_finalize()}};
+    const struct expectation expectation = {.plan = {.items = items, .count = 2},
+                                            .launcher = &launcher};
+    struct transcript transcript;
+
+    transcript_begin(&transcript, *state, "abc", 2);
+    transcript_add_line(&transcript, "ssh: connect to host node10 port 22: No route to host");
+    transcript_end(&transcript);
+    const struct process_end end = {.how = PROCESS_EXITED, .code = 255};
+    assert_string_equal(
+        text_join(*state, judge_launch(&transcript, end, &expectation).absent_hosts, " "),
+        "node10");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -179,6 +197,7 @@ int main(void)
         TEST(a_splice_that_is_valid_json_is_no_pass),
         TEST(blame_goes_to_the_cause_and_not_its_echoes),
         TEST(a_silent_death_is_placed_by_the_last_step),
+        TEST(only_the_host_that_an_error_names_is_absent),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -148,6 +148,16 @@ static void huge_messages_are_spared_what_would_take_minutes(void **state)
     assert_string_equal(hang.check->after, "p2p.contiguous");
 }
 
+static void a_pair_within_a_host_is_found_when_rank_0_is_alone(void **state)
+{
+    static const uint64_t hosts[] = {7, 8, 9, 8};
+    (void)state;
+
+    assert_int_equal(pair_of_ranks(hosts, 4, true).first, 1);
+    assert_int_equal(pair_of_ranks(hosts, 4, true).second, 3);
+    assert_int_equal(pair_of_ranks(hosts, 3, true).second, -1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -159,6 +169,7 @@ int main(void)
         TEST(launch_lines_are_read_without_false_expectations),
 
         TEST(huge_messages_are_spared_what_would_take_minutes),
+        TEST(a_pair_within_a_host_is_found_when_rank_0_is_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

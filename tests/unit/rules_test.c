@@ -159,6 +159,41 @@ static void record_of_schema_1_is_read(void **state)
     assert_string_equal(settings_describe(*state, in_force), "A=1");
 }
 
+static bool rule_fits(struct arena *arena, const char *when, const char *check, fact_list facts)
+{
+    const char *text = arena_format(arena, HEAD ", \"when\": {%s}}", when);
+    const struct situation situation = {
+        .check = catalogue_find(check), .evidence = &(struct evidence){0}, .facts = facts};
+    struct db db = {0};
+
+    assert_null(db_add_entry(arena, &db, "x.json", text, strlen(text)));
+    return text_equal(rule_for(&db, &situation, NULL)->id, "x");
+}
+
+static void rules_match_on_any_of_their_families(void **state)
+{
+    const char *when = "\"families\": [\"Collective\", \"nccl\"]";
+
+    assert_true(rule_fits(*state, when, "reduce_scatter.contiguous", (fact_list){0}));
+    assert_true(rule_fits(*state, when, "nccl.init", (fact_list){0}));
+    assert_false(rule_fits(*state, when, "p2p.contiguous", (fact_list){0}));
+    assert_contains(problem_with(*state, HEAD ", \"when\": {\"families\": \"colective\"}}"),
+                    "colective");
+}
+
+static void facts_of_a_gpu_go_by_a_neutral_name_and_the_vendors(void **state)
+{
+    fact_list facts = {0};
+
+    facts_add(*state, &facts, FACT_GPU_BACKEND, "cuda");
+    facts_add(*state, &facts, FACT_GPU_DRIVER, "12.4");
+    facts_add_aliases(*state, &facts);
+    assert_true(
+        rule_fits(*state, "\"facts\": {\"gpu.driver_version\": \"12.4\"}", "launch", facts));
+    assert_true(rule_fits(*state, "\"facts\": {\"cuda.driver\": \"12.4\"}", "launch", facts));
+    assert_false(rule_fits(*state, "\"facts\": {\"cuda.toolkit\": \"12.4\"}", "launch", facts));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -169,6 +204,8 @@ int main(void)
         TEST(banners_give_family_and_version),
         TEST(edits_keep_what_the_user_chose),
         TEST(record_of_schema_1_is_read),
+        TEST(rules_match_on_any_of_their_families),
+        TEST(facts_of_a_gpu_go_by_a_neutral_name_and_the_vendors),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
