@@ -188,7 +188,7 @@ struct process_end process_run(struct arena *arena, string_list command, char *c
     return end;
 }
 
-struct capture {
+struct captured_output {
     struct arena *arena;
     string_list *lines;
     double deadline;
@@ -196,20 +196,20 @@ struct capture {
 
 static void capture_line(void *context, const char *line)
 {
-    struct capture *capture = context;
+    struct captured_output *capture = context;
     if (capture->lines->count < MOST_CAPTURED_LINES)
         LIST_ADD(capture->arena, *capture->lines, arena_copy(capture->arena, line));
 }
 
 static double capture_deadline(void *context)
 {
-    return ((const struct capture *)context)->deadline;
+    return ((const struct captured_output *)context)->deadline;
 }
 
 struct process_end process_capture(struct arena *arena, string_list command,
                                    char *const *environment, double seconds, string_list *output)
 {
-    struct capture capture = {
+    struct captured_output capture = {
         .arena = arena, .lines = output, .deadline = clock_seconds() + seconds};
     struct process_watcher watcher = {
         .on_line = capture_line, .deadline = capture_deadline, .context = &capture};

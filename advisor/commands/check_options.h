@@ -51,7 +51,7 @@ bool check_options_parse(struct arena *arena, int argc, char **argv, struct chec
 
 /* Loading the rules finds the application too. */
 error_text check_options_read(struct arena *arena, struct check_options *options);
-/* Without those of the lab. */
+/* The same, but without the options that say how to launch. */
 error_text check_options_read_own(struct arena *arena, struct check_options *options);
 error_text check_options_load_rules(struct arena *arena, struct check_options *options,
                                     struct db *db);

@@ -15,7 +15,8 @@ struct best {
     size_t attempt;
     double loss;
     struct result result;
-    struct attempt second; /* if it has a rule: for the fault in `setback`, and part of the cure */
+    struct attempt
+        second; /* if it has a rule: for the fault that was hidden, and part of the cure */
     struct hidden_failure hidden_failure;
 };
 

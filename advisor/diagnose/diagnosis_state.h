@@ -26,6 +26,6 @@ struct diagnosis_state {
     struct probe_driver *driver;
     const struct db *db;
     const struct requirements *requirements;
-    struct diagnosis *diagnosis;          /* comes with `standing` set */
+    struct diagnosis *diagnosis;          /* comes with `in_force` set */
     struct hidden_failure hidden_failure; /* of the latest trial */
 };

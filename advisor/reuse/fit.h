@@ -28,7 +28,7 @@ struct fit {
     bool blocked;         /* the user has since set a variable that one of its cures sets */
 };
 
-/* The end of the parts of a fingerprint that this asker goes by. */
+/* The end of the parts of a fingerprint that this caller goes by. */
 enum part caller_parts(enum caller caller);
 
 /* Why it is stale for every job in this environment; NULL when it is not. */

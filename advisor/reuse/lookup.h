@@ -10,12 +10,12 @@
 bool hooks_are_disabled(void);
 
 /*
- * Fills in all of `question` but its arena, asker, demands and command. With no such MPI,
- * `question->job.mpicc` is NULL.
+ * Fills in all of `query` but its arena, caller, requirements and command. With no such MPI,
+ * `query->job.mpicc` is NULL.
  */
 error_text query_prepare(struct query *query, struct job_request request);
 
-/* The entries for the question's MPI, each with the fingerprint of its files as they are now. */
+/* The entries for the query's MPI, each with the fingerprint of its files as they are now. */
 struct stored_results lookup_results(const struct query *query);
 void lookup_fingerprints(const struct query *query, entry_list entries);
 
@@ -29,7 +29,7 @@ error_text lookup_add_result(const struct query *query, const struct stored_resu
                              struct entry *entry, const char *report);
 
 /*
- * Waits, for a limited time, while another process measures for the same question. Returns a
+ * Waits, for a limited time, while another process measures for the same query. Returns a
  * descriptor to close when our own turn ends, or -1 where the cache has no locks.
  */
 int lookup_lock_measurement(const struct query *query);

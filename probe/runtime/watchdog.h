@@ -25,7 +25,7 @@ struct watchdog {
     atomic_uint progress;
     atomic_long allowance_ms;
     atomic_bool beats;
-    atomic_bool may_yield; /* see crowding.h */
+    atomic_bool may_yield; /* see oversubscription.h */
     long start_notice_ms;  /* while MPI starts: after so long, it says where it is */
     struct oversubscription oversubscription;
     pid_t parent;
