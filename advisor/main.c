@@ -15,11 +15,11 @@ static const struct command {
 } commands[] = {
     {"check", command_check, "test the MPI stack, and find settings that cure it"},
     {"report", command_report, "write a bug report from the last failed check"},
-    {"env", command_env, "print the stored advice for this stack"},
-    {"run", command_run, "check or reuse, apply the cures, and run a command"},
+    {"env", command_env, "print the stored cures for this stack, as shell commands"},
+    {"run", command_run, "run a command with the cures applied, checking first if needed"},
     {"cache", command_cache, "list, clear or publish stored results"},
     {"explain", command_explain, "name the fault in a job's log"},
-    {"prepare", command_prepare, "build the probe for this MPI now"},
+    {"prepare", command_prepare, "build the probe (the test program) for this MPI in advance"},
     {"list", command_list, "show the checks, known faults or applications"},
     {0},
 };

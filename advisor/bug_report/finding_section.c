@@ -190,7 +190,7 @@ void finding_section_print(const struct markdown *markdown, const cJSON *record,
     if (json_text(finding, "layer"))
         fprintf(markdown->out, "- Layer: %s\n", markup_text(arena, json_text(finding, "layer")));
     if (under.count > 0)
-        fprintf(markdown->out, "- Shows only under %s, the cure of another fault\n",
+        fprintf(markdown->out, "- Appears only with %s, which cures another fault\n",
                 markup_code(arena, settings_describe(arena, under)));
     LIST_EACH (link, links)
         fprintf(markdown->out, "- See %s\n", markup_text(arena, *link));

@@ -27,7 +27,7 @@ struct check_options {
 // clang-format off
 #define VERDICT_OPTION_ROWS(options) \
     {"require", 0, "LIST", "fail unless these work: gpu-aware, nccl, or GPU table cells (put, send/pool)", NULL, &(options)->requirements.selection.required}, \
-    {"app", 0, "NAME", "add this application's switches (see 'mpidoctor list apps')", &(options)->app, NULL}, \
+    {"app", 0, "NAME", "test this application's GPU needs, and give its settings (see 'mpidoctor list apps')", &(options)->app, NULL}, \
     {"strict", 0, NULL, "treat warnings as failures, and cure them too", &(options)->words.strict, NULL}
 
 #define FORMAT_OPTION_ROW(options) \

@@ -39,8 +39,9 @@ static error_text read_all(struct arena *arena, struct explainer *explainer, int
     const char *packer = count > 0 ? packer_of(bytes, (size_t)count) : NULL;
 
     if (packer)
-        return arena_format(arena, "is packed with %s; unpack it into 'mpidoctor explain -'",
-                            packer);
+        return arena_format(
+            arena, "is compressed with %s; decompress it and pipe it to 'mpidoctor explain -'",
+            packer);
     for (; count > 0; count = read(descriptor, bytes, sizeof bytes))
         explain_feed(explainer, bytes, (size_t)count);
     return count < 0 ? strerror(errno) : NULL;
@@ -85,7 +86,7 @@ enum exit_code command_explain(struct arena *arena, int argc, char **argv)
     if (!command_line_parse(arena, &line, argc, argv, &code))
         return code;
     if (line.operands.count == 0 && isatty(STDIN_FILENO))
-        return usage_error("explain what? Name a job's log, pipe it in, or give - and paste it");
+        return usage_error("explain needs a log: name a file, pipe it in, or give - and paste it");
     if (line.operands.count == 0)
         LIST_ADD(arena, line.operands, "-");
     error_text problem = db_load(arena, &db);

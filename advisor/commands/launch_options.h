@@ -22,8 +22,8 @@ struct launch_options {
     {"hostfile", 0, "FILE", "the hosts to test (default: those of the job, or this one)", &(options)->words.hostfile, NULL}, \
     MPICC_OPTION(&(options)->chosen.mpicc), \
     PROBE_DIR_OPTION(&(options)->chosen.probe_dir), \
-    {"timeout", 0, "SECONDS", "no progress for this long is a hang (default: 5; 30 to start)", &(options)->words.timeout, NULL}, \
-    {"seed", 0, "N", "replay the seeded checks of an earlier run (default: a new one)", &(options)->words.seed, NULL}
+    {"timeout", 0, "SECONDS", "report a hang after this long without progress (default: 5, or 30 at start-up)", &(options)->words.timeout, NULL}, \
+    {"seed", 0, "N", "repeat the randomised checks of an earlier run (default: a new seed)", &(options)->words.seed, NULL}
 // clang-format on
 
 error_text launch_options_read(struct arena *arena, struct launch_options *options);

@@ -135,7 +135,7 @@ enum exit_code command_list(struct arena *arena, int argc, char **argv)
         return code;
     const char *kind = line.operands.count ? line.operands.items[0] : "";
     if (!text_has_word("checks faults apps", kind))
-        return usage_error("list what? checks, faults or apps");
+        return usage_error("list needs one of: checks, faults, apps");
     error_text problem = db_load(arena, &db);
     if (problem)
         return usage_error(problem);

@@ -39,10 +39,11 @@ enum exit_code usage_error(const char *message);
         .name = "mpicc", .argument = "PATH",                                                     \
         .help = "the MPI to test, by its compiler wrapper (default: on PATH)", .value = (target) \
     }
-#define PROBE_DIR_OPTION(target)                                                 \
-    {                                                                            \
-        .name = "probe-dir", .argument = "DIR",                                  \
-        .help = "keep the probe here, where all hosts see it", .value = (target) \
+#define PROBE_DIR_OPTION(target)                                                      \
+    {                                                                                 \
+        .name = "probe-dir", .argument = "DIR",                                       \
+        .help = "a directory that all hosts share, for the probe (the test program)", \
+        .value = (target)                                                             \
     }
 #define JSON_OPTION(target)                                     \
     {                                                           \

@@ -153,8 +153,10 @@ static error_text prepare_directory(struct arena *arena, const char *directory)
 
     LIST_EACH (path, earlier)
         if (!is_ours(arena, *path))
-            return arena_format(arena, "%s is not from an earlier report; choose another directory",
-                                *path);
+            return arena_format(
+                arena,
+                "%s already exists and was not written by mpidoctor; choose another directory",
+                *path);
     error_text error = directory_make_with_parents(arena, directory);
     if (!error)
         error = file_check_replaceable(arena, arena_format(arena, "%s/" DOCUMENT_NAME, directory));

@@ -100,7 +100,7 @@ static error_text consult(struct run *run, struct advice *advice)
     if (reuse(run, &results, advice) || (run->dry_run && advice->miss))
         return NULL;
     if (run->dry_run) {
-        advice->miss = "the stored result is to be confirmed";
+        advice->miss = "the stored failure must be checked again";
         return NULL;
     }
 
@@ -125,9 +125,10 @@ static void announce(const struct run *run, const struct advice *advice)
     if (run->dry_run && advice->miss)
         console_error("would check the stack first: %s", advice->miss);
     else if (advice->refuses && !run->force)
-        console_error("%s %s. Once the fault is mended, run 'mpidoctor check'; --force overrides.",
-                      run->dry_run ? "would not start" : "NOT STARTING",
-                      text_printable(arena, run->query.command.items[0], 200));
+        console_error(
+            "%s %s. Repair the fault and run 'mpidoctor check', or add --force to start it anyway.",
+            run->dry_run ? "would not start" : "NOT STARTING",
+            text_printable(arena, run->query.command.items[0], 200));
     else if (news.count > 0 || run->dry_run)
         console_error("%s with %s", run->dry_run ? "would run" : "running",
                       news.count > 0 ? settings_describe(arena, news) : "no new setting");

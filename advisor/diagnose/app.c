@@ -34,7 +34,7 @@ static struct attempt try_staging(struct diagnosis_state *state)
     struct result result;
 
     if (!staging_path_works(diagnosis)) {
-        attempt.reason = "it can help only once the other faults are mended";
+        attempt.reason = "it can help only after the other faults are repaired";
         return attempt;
     }
     if (app->staging.edits.count == 0) {
@@ -144,7 +144,8 @@ static void advise_staging(struct diagnosis_state *state, finding_list helped)
         offered.chosen = attempt.state == ATTEMPT_VERIFIED && !is_required(state, *finding);
         if (attempt.state == ATTEMPT_VERIFIED && !offered.chosen) {
             offered.state = ATTEMPT_REJECTED;
-            offered.reason = "it avoids device pointers, and --require asks for them";
+            offered.reason =
+                "it stops passing GPU memory to MPI, but --require asks for that to work";
         }
         offer(state->arena, *finding, diagnosis->advice.app, offered);
         if (offered.chosen)
@@ -154,9 +155,8 @@ static void advise_staging(struct diagnosis_state *state, finding_list helped)
 
 void app_advise(struct diagnosis_state *state)
 {
-    static const struct remedy any_app = {
-        .text =
-            "have the application stage its data through the host; --app NAME gives its switch"};
+    static const struct remedy any_app = {.text = "make the application copy GPU data through host "
+                                                  "memory; --app NAME shows the setting for that"};
     const struct app *app = state->requirements->app;
     struct diagnosis *diagnosis = state->diagnosis;
     finding_list helped = {0};

@@ -57,7 +57,7 @@ error_text attempt_verify(struct diagnosis_state *state, struct finding *finding
     if (error)
         return error;
     if (!failure_comes_back(state->driver, failure, control, &uncured))
-        return "the fault did not come back without it either";
+        return "not verified, because the fault also disappeared without this setting";
     /* Where the fault has just proved to be rarer than it seemed, the trial was too short. */
     if (failure_retry_counts(failure).launches > trial_launches)
         error = verify_failing_cases(state, finding, with_cures(state, all_changes), &cured);

@@ -236,7 +236,8 @@ struct result experiment_run(struct probe_driver *driver, const struct experimen
     }
     LIST_EACH (outcome, run.result.outcomes)
         if (outcome->status == STATUS_NOT_RUN)
-            skip(outcome, run.result.obstacle ? "could not be measured" : "no launch got this far");
+            skip(outcome, run.result.obstacle ? "could not be measured"
+                                              : "every launch ended before this check");
     const struct outcome *timed = outcome_of(run.result.outcomes, catalogue_speed());
     if (timed)
         run.result.speed = timed->speed;

@@ -27,13 +27,13 @@ static error_text note_failure(struct diagnosis_state *state, const struct outco
             (struct hidden_failure){.check = outcome->check, .evidence = *evidence};
     const char *size =
         evidence->unit ? arena_format(arena, " at %s", text_bytes(arena, evidence->bytes)) : "";
-    return arena_format(arena, "%s fails under it (%s%s)", outcome->check->id,
+    return arena_format(arena, "%s fails with this setting (%s%s)", outcome->check->id,
                         symptom_name(evidence->symptom), size);
 }
 
 static error_text describe_skip(struct arena *arena, const struct outcome *outcome)
 {
-    return arena_format(arena, "%s does not run under it (%s)", outcome->check->id,
+    return arena_format(arena, "%s is skipped with this setting (%s)", outcome->check->id,
                         outcome->reason);
 }
 

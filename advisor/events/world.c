@@ -147,13 +147,13 @@ struct world_flaw world_inspect(struct arena *arena, process_list processes,
     if (!is_one_world(arena, processes, size))
         return (struct world_flaw){
             .kind = "separate-worlds",
-            .detail =
-                size == 1
-                    ? arena_format(arena, "%zu processes started, and each is rank 0 of 1",
-                                   processes.count)
-                    : arena_format(arena,
-                                   "%zu processes started, and they do not form one world of %zu",
-                                   processes.count, size),
+            .detail = size == 1
+                          ? arena_format(arena, "%zu processes started, and each is rank 0 of 1",
+                                         processes.count)
+                          : arena_format(arena,
+                                         "%zu processes started, but they do not form one "
+                                         "MPI_COMM_WORLD of size %zu",
+                                         processes.count, size),
         };
     if (launcher->ranks > 0 && size != (size_t)launcher->ranks)
         return (struct world_flaw){

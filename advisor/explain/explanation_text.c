@@ -100,7 +100,8 @@ static void print_finding(const struct page *page, const struct explanation *exp
 
     if (suspect->tied_with == suspect)
         fprintf(page->out,
-                "Cannot tell from this log which of these %zu it is. The check under each can.\n\n",
+                "This log fits %zu causes about equally well. Follow the 'check' line of each to "
+                "tell them apart.\n\n",
                 suspect->undecided.count + 1);
     print_heading(page, suspect);
     print_quotes(page, explanation, suspect);
@@ -108,7 +109,7 @@ static void print_finding(const struct page *page, const struct explanation *exp
         print_crowd(page, explanation, suspect->tally);
     if (suspect->echo_of) {
         page_line(page, "after",
-                  arena_format(arena, "%s; deal with that first",
+                  arena_format(arena, "a consequence of %s; deal with that first",
                                suspect->echo_of->tied_with ? "the fault above"
                                                            : suspect->echo_of->rule->id));
         return;
@@ -118,7 +119,8 @@ static void print_finding(const struct page *page, const struct explanation *exp
                   "this usually follows from another failure, but no known one is in this log");
     if (suspect->harmless && suspect->survivable)
         page_line(page, "note",
-                  "jobs often go on after this, and no failure in this log points to it");
+                  "jobs often continue after this message, and nothing in this log suggests that "
+                  "it caused a failure");
     LIST_EACH (reason, suspect->reasons)
         page_line(page, reason == suspect->reasons.items ? "clue" : "", *reason);
     if (suspect->less_likely.count > 0)

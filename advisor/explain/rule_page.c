@@ -45,7 +45,7 @@ static void print_signs(const struct page *page, const struct log_signs *signs)
         page_line(page, "after", "any other failure");
     else if (signs->follows.count > 0)
         page_line(page, "after",
-                  arena_format(arena, "only an echo when it follows %s",
+                  arena_format(arena, "only a consequence, if it comes after %s",
                                text_join(arena, signs->follows, ", ")));
 }
 

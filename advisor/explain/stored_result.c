@@ -67,7 +67,7 @@ struct stored_evidence stored_result_evidence(struct arena *arena, const cJSON *
     struct stored_evidence evidence = {0};
 
     if (has_fault(result, rule->id))
-        add(arena, &evidence, SAME_FAULT_SCORE, "check found this very fault");
+        add(arena, &evidence, SAME_FAULT_SCORE, "'mpidoctor check' found the same fault");
     else if (all_that_ran_passed(result, rule->confirm.checks))
         add(arena, &evidence, CHECKS_PASSED_SCORE, "the checks for it passed");
     LIST_EACH (clue, rule->log.clues)

@@ -12,7 +12,7 @@ static void inspect_hosts(struct inspection *inspection)
     const struct inventory inventory =
         inventory_take(inspection->arena, inspection->transcript->hosts);
     inspection_skip_unless(inspection, inventory.hosts.count > 1,
-                           "fewer than two hosts described themselves");
+                           "fewer than two hosts reported their configuration");
     if (inventory.hosts.count > 1)
         inspection->evidence = inventory_differences(inspection->arena, &inventory);
 }
@@ -29,7 +29,7 @@ static void inspect_stacking(struct inspection *inspection, process_list on_host
         inspection_complain(
             inspection, process,
             arena_format(inspection->arena,
-                         "%d ranks are stacked on %d of the host's %d cores (CPUs %s)", together,
+                         "%d ranks are bound to only %d of the host's %d cores (CPUs %s)", together,
                          process->cores, process->host_cores, process->cpus));
 }
 

@@ -24,8 +24,9 @@ void inspection_skip_unless(struct inspection *inspection, bool known, const cha
 bool inspection_sees_binding(struct inspection *inspection)
 {
     const bool users_own = !inspection->expectation->launcher->is_default;
-    inspection_skip_unless(inspection, users_own,
-                           "binding is the launch line's doing; give yours with --launcher");
+    inspection_skip_unless(
+        inspection, users_own,
+        "CPU binding depends on your launch line; pass it with --launcher to test it");
     return users_own;
 }
 

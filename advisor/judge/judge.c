@@ -39,26 +39,28 @@ static const char *find_obstacle(const struct transcript *transcript, struct pro
 
     if (not_found && !strstr(text_join(arena, transcript->other_output, " "), "mpidoctor-probe"))
         return arena_format(arena,
-                            "the launcher could not start a program on its line; --launcher must "
-                            "end just before the application%s",
+                            "the launcher could not start a program named in --launcher; give only "
+                            "the launcher and its options, without your application%s",
                             output);
     if (not_found) {
         const string_list absent = world_absent_hosts(transcript, expectation->launcher);
         return arena_format(arena,
-                            "the probe could not be started on %s; put it where all hosts see it, "
-                            "with --probe-dir%s",
+                            "the probe (mpidoctor's test program) could not be started on %s; use "
+                            "--probe-dir with a directory that all hosts share%s",
                             absent.count ? text_join_some(arena, absent, 8) : "every host", output);
     }
     if (transcript->processes.count == 0)
-        return arena_format(arena, "the launcher (%s) started no probe; it %s%s",
+        return arena_format(arena,
+                            "the launcher (%s) did not start any rank of the test program; it %s%s",
                             launcher_describe(arena, expectation->launcher),
                             process_describe_end(arena, end), output);
     LIST_EACH (process, transcript->processes)
         if ((*process)->build && strcmp((*process)->build, expectation->build) != 0)
-            return arena_format(arena,
-                                "the probe on %s is another build (%s, not %s); put one where "
-                                "all hosts see it, with --probe-dir",
-                                (*process)->host, (*process)->build, expectation->build);
+            return arena_format(
+                arena,
+                "the probe (mpidoctor's test program) on %s is a different build (%s, not %s); use "
+                "--probe-dir with a directory that all hosts share",
+                (*process)->host, (*process)->build, expectation->build);
     return NULL;
 }
 

@@ -74,7 +74,7 @@ static void name_ranks(const struct transcript *transcript, const struct stall_p
     static const char *const details[RANK_COUNT] = {
         [RANK_IN_CALL] = "The ranks named here never came back from the call",
         [RANK_ASLEEP] = "The ranks named here sleep in the call, while the others poll",
-        [RANK_OUTSIDE] = "The ranks named here never arrived; they are stuck outside MPI",
+        [RANK_OUTSIDE] = "The ranks named here never reached the call; they are stuck outside MPI",
         [RANK_SILENT] = "The ranks named here stopped answering, while the others waited",
     };
     struct arena *arena = transcript->arena;
@@ -112,9 +112,9 @@ static void blame_processes(const struct transcript *transcript, size_t item,
 
     const size_t all = transcript->processes.count;
     if (counts[RANK_SILENT] == all)
-        evidence->detail = "All ranks fell silent";
+        evidence->detail = "All ranks stopped responding";
     else if (worst == RANK_THROUGH || (counts[worst] == all && all > 1))
-        evidence->detail = "No rank got through; cannot tell which one held up the others";
+        evidence->detail = "No rank finished the call; cannot tell which one held up the others";
     else
         name_ranks(transcript, &stall_point, worst, evidence);
 }

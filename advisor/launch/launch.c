@@ -258,11 +258,11 @@ struct judgement launch_probe(struct probe_driver *driver, const struct experime
     if (end.how == PROCESS_INTERRUPTED)
         return (struct judgement){.obstacle = "interrupted"};
     if (launch.transcript.excess)
-        return (struct judgement){
-            .obstacle = arena_format(driver->arena,
-                                     "the launch was stopped, as its output went past the limit of "
-                                     "%s; nothing that it said is counted",
-                                     launch.transcript.excess)};
+        return (struct judgement){.obstacle =
+                                      arena_format(driver->arena,
+                                                   "the launch was stopped because it exceeded the "
+                                                   "limit of %s; its results were discarded",
+                                                   launch.transcript.excess)};
 
     struct judgement judgement = judge_launch(&launch.transcript, end, &expectation);
     learn(driver, &launch, end);

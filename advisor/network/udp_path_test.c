@@ -149,10 +149,10 @@ struct path_test_result udp_path_test(struct arena *arena, string_list hosts, st
         close(target->socket);
     if (map->pairs > 1 && map->bad.count == map->pairs) {
         LIST_ADD(arena, map->bad_hosts, self);
-        result.remark = arena_format(
-            arena,
-            "All these paths start at %s, so either its port is bad or those of all the others are",
-            self);
+        result.remark = arena_format(arena,
+                                     "All these paths start at %s, so either its switch port is "
+                                     "faulty, or the ports of all the other hosts are",
+                                     self);
     }
     link_map_infer(arena, map, absent.count ? absent : hosts);
     if (map->all_bad)

@@ -31,8 +31,8 @@ static const char *describe_symptom(struct arena *arena, const struct evidence *
                                          [PHASE_FIRST_MESSAGES] =
                                              "in the first messages after MPI_Init",
                                          [PHASE_FINALIZE] = "in MPI_Finalize"};
-    const char *symptom =
-        evidence->harmless ? "right, but not as it should be" : symptom_in_words(evidence->symptom);
+    const char *symptom = evidence->harmless ? "correct data, but the library reported a problem"
+                                             : symptom_in_words(evidence->symptom);
     if (evidence->call)
         return arena_format(arena, "%s in %s", symptom, evidence->call);
     return phases[evidence->phase] ? arena_format(arena, "%s %s", symptom, phases[evidence->phase])
@@ -56,7 +56,8 @@ static const char *describe_sizes(struct arena *arena, const struct check_failur
         if (has_passing)
             fprintf(builder.out, "; %s is fine", text_grouped(arena, bytes));
         if (has_passing && failure_passes_again(failure, &bytes))
-            fprintf(builder.out, ", and so is %s: not monotonic", text_grouped(arena, bytes));
+            fprintf(builder.out, ", and so is %s, so not every larger size fails",
+                    text_grouped(arena, bytes));
     }
     if (failure->intermittent && failure->launches.failures < 2)
         fputs("; intermittent: it did not come back", builder.out);
@@ -113,9 +114,9 @@ static void print_evidence(const struct page *page, const struct check_failure *
     page_line(page, "also", name_other_cases(arena, failure->other_variants));
     page_line(page, "ranks", describe_blame(arena, evidence));
     if (evidence->waiting_ranks.count > 0)
-        page_line(
-            page, "",
-            arena_format(arena, "merely waiting: %s", name_ranks(arena, evidence->waiting_ranks)));
+        page_line(page, "",
+                  arena_format(arena, "ranks that were only waiting for them: %s",
+                               name_ranks(arena, evidence->waiting_ranks)));
     if (evidence->symptom == SYMPTOM_WRONG_DATA ||
         (evidence->symptom == SYMPTOM_HANG && evidence->phase != PHASE_LAUNCH))
         return;
@@ -173,7 +174,7 @@ static void print_attempt(const struct page *page, const struct attempt *attempt
                             attempt->reason ? attempt->reason : "");
     } else {
         const char *remark = !attempt->reason && of_warning && attempt->changes.count > 0
-                                 ? "--strict tries it"
+                                 ? "run with --strict to test it"
                                  : attempt->reason;
         label = remedy->lasting ? "fix" : "try";
         text = arena_format(arena, "%s (untested%s%s)", remedy->text, remark ? "; " : "",

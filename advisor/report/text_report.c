@@ -49,9 +49,9 @@ static const char *describe_libraries(const struct report *report)
 static const char *describe_gpu(const struct report *report)
 {
     static const char *const claims[][2] = {
-        {FACT_MPI_GPU_BUILD, "MPI's build"},
-        {FACT_MPI_GPU_QUERY, "MPI's query"},
-        {FACT_UCX_GPU_DOMAIN, "UCX's memory domains"},
+        {FACT_MPI_GPU_BUILD, "built with GPU support"},
+        {FACT_MPI_GPU_QUERY, "claimed at run time"},
+        {FACT_UCX_GPU_DOMAIN, "supported by UCX"},
     };
     struct arena *arena = report->arena;
     string_list parts = {0};
@@ -183,12 +183,12 @@ static const char *describe_verdict(const struct report *report)
     switch (diagnosis->verdict) {
     case EXIT_HEALTHY:
         if (!moved_any_data(diagnosis))
-            return "healthy as far as it went, but no check that moves data ran";
+            return "healthy so far, but no check that transfers data was run";
         return diagnosis->in_force.count   ? "healthy under these settings; keep them"
                : diagnosis->findings.count ? "healthy, with the warnings above"
-                                           : "healthy: all that ran passed";
+                                           : "healthy: every check that ran passed";
     case EXIT_CURABLE:
-        return "curable: faulty as it stands, and verified to work with these settings";
+        return "curable: this stack has faults, and these settings were verified to cure them";
     case EXIT_BROKEN:
         if (lacks_only_capabilities(diagnosis))
             return "broken: a required capability is missing";

@@ -134,7 +134,8 @@ static void print_matrix(const struct page *page, const struct link_map *map)
         page_verbatim(page, NULL, text_builder_close(arena, &row));
     }
     if (map->bad.count > 0)
-        page_line(page, NULL, ". good, X silent, L large ones lost, E error, W wrong data, s slow");
+        page_line(page, NULL,
+                  ". good, X no answer, L large messages lost, E error, W wrong data, s slow");
 }
 
 void topology_print(const struct report *report, const struct page *page)

@@ -57,7 +57,7 @@ static error_text resolve(const struct query *query, const struct concern *conce
         else if (value && text_equal(value, settings_find(final, stored->name)->to))
             change.to = value;
         else if (!text_equal(value, stored->from) && !text_equal(value, stored->to))
-            return arena_format(arena, "%s %s is in the way of its cure, %s",
+            return arena_format(arena, "%s %s conflicts with the cure for this fault, %s",
                                 ours ? "another cure's" : "your",
                                 assignment(arena, stored->name, value),
                                 assignment(arena, stored->name, stored->to));
@@ -147,12 +147,13 @@ static void remark_on_lost_cure(const struct query *query, entry_list entries,
                 finding->cure.count == 0 ||
                 settings_find(advice->changes, finding->cure.items[0].name))
                 continue;
-            LIST_ADD(
-                arena, advice->remarks,
-                arena_format(arena,
-                             "the cure %s is NOT applied, as its check is stale (%s). The fault "
-                             "was: %s. Check again, or start the job with 'mpidoctor run'",
-                             settings_describe(arena, finding->cure), staleness, finding->summary));
+            LIST_ADD(arena, advice->remarks,
+                     arena_format(arena,
+                                  "the cure %s is NOT applied, because its stored result is stale "
+                                  "(%s). The fault was: %s. Run 'mpidoctor check' again, or start "
+                                  "the job with 'mpidoctor run'",
+                                  settings_describe(arena, finding->cure), staleness,
+                                  finding->summary));
             return;
         }
     }

@@ -93,7 +93,7 @@ struct fit entry_fit(const struct query *query, const struct entry *entry)
     else if (!fit.same_nodes && query->caller != CALLER_MODULE && !from_here)
         fit.mismatch = job->hosts.count > 0
                            ? "it was measured on another kind of node"
-                           : "this job's nodes are not known before it is allocated";
+                           : "the job has no allocation yet, so its nodes are unknown";
     return fit;
 }
 

@@ -96,8 +96,8 @@ error_text applied_read(struct arena *arena, char *const *environment, settings 
             LIST_ADD(arena, *in_force, *change);
     }
     return valid ? NULL
-                 : APPLIED_VARIABLE " is not as an env file of ours sets it; source that file "
-                                    "again, or unset the variable";
+                 : APPLIED_VARIABLE " has a value that mpidoctor did not write; source the env "
+                                    "file again, or unset the variable";
 }
 
 char *const *applied_undo(struct arena *arena, char *const *environment, settings in_force)

@@ -150,7 +150,9 @@ error_text settings_resolve(struct arena *arena, char *const *environment, setti
         if (!apply_edit(arena, edit, current && (!ours || ours->from), &change.to)) {
             *changes = (settings){0};
             return arena_format(
-                arena, "your %s=%s is in the way of \"%s %s\"; change or unset it", edit->name,
+                arena,
+                "you have set %s=%s, which conflicts with the remedy \"%s %s\"; change or unset it",
+                edit->name,
                 text_printable(arena, current ? variable_public_value(edit->name, current) : "",
                                100),
                 edit_op_name(edit->op), edit->value);

@@ -58,6 +58,7 @@ const char *forwarding_caveat(settings changes)
 {
     if (!settings_find(changes, ENV_LIST "_internal"))
         return NULL;
-    return "The settings go with mpirun's -x flags. If you pass variables with --tune or "
-           "mca_base_env_list instead, unset " ENV_LIST "_internal and name its variables there.";
+    return "These settings can be combined with mpirun's -x options, but not with --tune or "
+           "mca_base_env_list. If you use one of those, unset " ENV_LIST
+           "_internal and add the variables that it lists to your own list.";
 }

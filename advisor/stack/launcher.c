@@ -100,7 +100,7 @@ error_text launcher_parse(struct arena *arena, const char *line, struct launcher
         return "--launcher is not run by a shell: export the variable, or put `env` before it";
     if (strings_contain(words, ":") &&
         !strings_contain(launch_words_read(arena, words).before, ":"))
-        return "--launcher must start one program: the probe has to be every rank";
+        return "--launcher must start a single program; remove the ':' that starts several";
     *launcher = launcher_of_words(arena, words);
     return NULL;
 }

@@ -61,7 +61,8 @@ static struct item_run run_item(struct probe *probe, size_t index)
         if (run.steps > 0 || !check->run)
             report_done(&run, index);
         else if (probe->team.rank == 0)
-            report_skip(probe, index, "no such variant, or no size that fits");
+            report_skip(probe, index,
+                        "there is no case of that name, or no message size fits the buffers");
     } else if (first_unable == probe->team.rank) {
         report_skip(probe, index, obstacle);
     }

@@ -27,7 +27,7 @@ test_heat_from_check_to_maintainer() {
     expect_text "$document" "| $threshold |"
     expect_text "$document" "With the cure, it passed."
     grep -qE 'for this report, it (failed|crashed|hung|got an error)' "$document" || fail "it did not fail"
-    expect_text "$document" "max_send_per_range=1\` | each message keeps to one link | **cures it**"
+    expect_text "$document" "max_send_per_range=1\` | each message is sent over a single link | **cures it**"
     expect_text "$document" "MPICH 4.0.2, with 2 ranks on node1, node2"
     expect_text "$document" "| \`allgatherv.derived\` | passes |"
     expect_no_text "$document" "no fair comparison"

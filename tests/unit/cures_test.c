@@ -57,7 +57,7 @@ static void the_first_remedy_that_works_is_the_cure(void **state)
 
     expect_cure(*state, diagnosis, "FIX=1");
     assert_int_equal(finding->attempts.count, 2);
-    assert_contains(finding->attempts.items[0].reason, BCAST " fails under it");
+    assert_contains(finding->attempts.items[0].reason, BCAST " fails with this setting");
 }
 
 static enum behaviour cured_by_two(const struct scripted_step *step)
@@ -99,7 +99,7 @@ static void a_cure_that_only_moves_the_threshold_is_rejected(void **state)
 {
     expect_rejection(
         diagnose(*state, (struct scripted_stack){.script = fix_moves_threshold}, "FIX=1"),
-        "fails under it (wrong-data at 16,777,217 bytes)");
+        "fails with this setting (wrong-data at 16,777,217 bytes)");
 }
 
 static enum behaviour fix_skips_bcast(const struct scripted_step *step)
@@ -117,9 +117,9 @@ static enum behaviour fix_skips_gather(const struct scripted_step *step)
 static void a_cure_that_turns_a_check_into_a_skip_is_rejected(void **state)
 {
     expect_rejection(diagnose(*state, (struct scripted_stack){.script = fix_skips_bcast}, "FIX=1"),
-                     BCAST " does not run under it (the script says so)");
+                     BCAST " is skipped with this setting (the script says so)");
     expect_rejection(diagnose(*state, (struct scripted_stack){.script = fix_skips_gather}, "FIX=1"),
-                     GATHER " does not run under it");
+                     GATHER " is skipped with this setting");
 }
 
 static enum behaviour fix_breaks_gather(const struct scripted_step *step)
@@ -131,7 +131,7 @@ static void a_cure_that_breaks_another_check_is_rejected(void **state)
 {
     expect_rejection(
         diagnose(*state, (struct scripted_stack){.script = fix_breaks_gather}, "FIX=1"),
-        GATHER " fails under it (crash");
+        GATHER " fails with this setting (crash");
 }
 
 static enum behaviour goes_away(const struct scripted_step *step)
@@ -142,7 +142,7 @@ static enum behaviour goes_away(const struct scripted_step *step)
 static void a_fault_that_goes_away_by_itself_proves_no_cure(void **state)
 {
     expect_rejection(diagnose(*state, (struct scripted_stack){.script = goes_away}, "FIX=1"),
-                     "did not come back");
+                     "also disappeared without this setting");
 }
 
 /* It hides during the trial (4, 5), in the first control (6), and in what would come next (8). */
@@ -156,14 +156,15 @@ static void a_lucky_pass_is_no_cure(void **state)
 {
     expect_rejection(
         diagnose(*state, (struct scripted_stack){.script = hides_at_the_worst_times}, "FIX=1"),
-        BCAST " fails under it");
+        BCAST " fails with this setting");
 }
 
 static void a_users_value_is_never_replaced(void **state)
 {
     const struct scripted_stack stack = {.script = cured_by_fix, .environment = "FIX=mine"};
     assert_true(
-        expect_rejection(diagnose(*state, stack, "FIX=1"), "your FIX=mine is in the way")->blocked);
+        expect_rejection(diagnose(*state, stack, "FIX=1"), "you have set FIX=mine, which conflicts")
+            ->blocked);
 }
 
 static void a_cure_that_misses_a_rank_is_rejected(void **state)

@@ -56,7 +56,7 @@ static void run_gpu_kernel(struct step *step)
 /* The driver compiles the kernel at its first use. */
 const struct check check_gpu_kernel = {
     .id = "gpu.kernel",
-    .summary = "a small kernel runs, and its result is right",
+    .summary = "a small kernel runs, and its result is correct",
     .link = GPU_DRIVER_DOCS,
     .families = FAMILY_GPU | FAMILY_GPU_DEVICE,
     .scope = SCOPE_HOSTS,

@@ -179,7 +179,7 @@ const struct check check_nccl_init = {
 
 const struct check check_nccl_allreduce = {
     .id = "nccl.allreduce",
-    .summary = "an NCCL allreduce is right",
+    .summary = "an NCCL allreduce gives correct data",
     IN_NCCL,
     .after = "nccl.init",
     VARIANTS(ints),
@@ -188,7 +188,7 @@ const struct check check_nccl_allreduce = {
 
 const struct check check_nccl_allgather = {
     .id = "nccl.allgather",
-    .summary = "an NCCL allgather is right",
+    .summary = "an NCCL allgather gives correct data",
     IN_NCCL,
     .after = "nccl.init",
     VARIANTS(bytes),
@@ -198,7 +198,7 @@ const struct check check_nccl_allgather = {
 
 const struct check check_nccl_broadcast = {
     .id = "nccl.broadcast",
-    .summary = "an NCCL broadcast is right",
+    .summary = "an NCCL broadcast gives correct data",
     IN_NCCL,
     .after = "nccl.init",
     VARIANTS(bytes),

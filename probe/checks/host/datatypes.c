@@ -146,7 +146,7 @@ static void try_cases(struct item_run *run, const char *name)
 
 const struct check check_datatypes_generated = {
     .id = "datatypes.generated",
-    .summary = "trees of datatype constructors, different on each side, against our own type map",
+    .summary = "generated derived datatypes, with different send and receive types",
     .link = MAN_PAGE("MPI_Type_create_struct"),
     .families =
         FAMILY_POINT_TO_POINT | FAMILY_COLLECTIVE | FAMILY_DERIVED_TYPES | FAMILY_MIXED_CALLS,

@@ -35,7 +35,8 @@ const struct check check_hosts = {
 
 const struct check check_binding = {
     .id = "binding",
-    .summary = "ranks are not stacked on a core, and have a core for each OpenMP thread",
+    .summary =
+        "ranks do not share a core while others are idle, and have a core for each OpenMP thread",
     .link = AFFINITY_DOCS,
     .scope = SCOPE_JOB,
     .inspection = INSPECT_BINDING,

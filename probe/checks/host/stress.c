@@ -281,7 +281,8 @@ static owned_error without_threads(struct probe *probe)
 
 const struct check check_stress = {
     .id = "stress",
-    .summary = "seeded, interleaved collectives on several communicators, with skewed arrival",
+    .summary =
+        "overlapping collectives on several communicators, in random order and with random delays",
     .link = MAN_PAGE("MPI_Iallreduce"),
     .families = FAMILY_COLLECTIVE | FAMILY_MIXED_CALLS,
     .calls = CALLS,
