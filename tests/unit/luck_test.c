@@ -76,7 +76,7 @@ static void a_fault_in_some_steps_rarely_fools_a_trial(void **state)
     expect_few_fooled(0.02, 1, 200);
 }
 
-/* One that happens to show in each of its first launches is taken for steady: 1 in 64 at worst. */
+/* One that happens to show in each of its first launches is taken for steady. */
 static void a_fault_in_some_launches_rarely_fools_a_trial(void **state)
 {
     (void)state;
