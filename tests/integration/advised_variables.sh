@@ -41,10 +41,12 @@ mca_variables() {
         awk -F: '$4 == "param" { print "OMPI_MCA_" $5 } $6 == "synonym" { print "OMPI_MCA_" $8 }'
 }
 
+# Give a variable that this finds a place in NAMES_OF or NO_LIBRARY_HERE.
 test_every_variable_has_a_library() {
     local IFS='|'
-    ! advised_variables | grep -vE "${NAMES_OF[*]}|$NO_LIBRARY_HERE" ||
-        fail "give the variables above a place in NAMES_OF or NO_LIBRARY_HERE of ${BASH_SOURCE[0]}"
+    advised_variables >advised
+    expect_text advised OMPI_MCA_
+    expect_no_match -vE "${NAMES_OF[*]}|$NO_LIBRARY_HERE" advised
 }
 
 # Remedies differ by version, so one version that knows a variable is enough.

@@ -4,7 +4,7 @@
 expect_all_nodes_covered() {
     expect_json '.stack.placement | group_by(.host) | map([.[0].host, length]) ==
         [["node1", 2], ["node2", 2], ["node3", 2]]'
-    expect_json 'ids("pass") | contains(["pairs", "shm"])'
+    expect_json 'ids("pass") | includes(["pairs", "shm"])'
     expect_traffic_from node3 eth0 4000000
     expect_no_leftovers
 }

@@ -83,7 +83,7 @@ test_slurm() {
     expect_text err "slurm cannot append"
     write_env_file slurm $'one\nexport TWO=2'
     expect_text err "slurm cannot hold the value of VALUE"
-    ! grep -q '^export TWO' env.slurm || fail "a value became a line of its own"
+    expect_no_match '^export TWO' env.slurm
 }
 
 test_dotenv() {

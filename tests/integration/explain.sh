@@ -15,7 +15,7 @@ capture() {
 expect_explained() {
     capture "${@:2}"
     explain log
-    jq -e --arg id "$1" '.findings[0].fault == $id' out >/dev/null || fail "not $1 first, from: $(<log)"
+    [[ $(jq -r '.findings[0].fault' out) == "$1" ]] || fail "not $1 first, from: $(<log)"
 }
 
 expect_nothing_from() {
@@ -149,7 +149,7 @@ test_what_containers_make_ucx_print() {
     build_for_mpich
     expect_explained ucx-shm-too-small unshare --mount \
         sh -c 'mount -t tmpfs -o size=1m tmpfs /dev/shm && exec "$@"' sh "${MPIRUN[@]}" -n 2 ./logged
-    unshare --user --map-root-user true || skip "needs user namespaces"
+    unshare --user --map-root-user true || skip "needs user namespaces" "give the container more privileges"
     expect_explained ucx-separate-namespaces "${MPIRUN[@]}" -n 2 unshare --user --map-root-user ./logged
 }
 
@@ -164,13 +164,13 @@ test_the_stored_result_decides_a_crash_on_a_device_pointer() {
     capture "${MPIRUN[@]}" -n 2 --tag-output "$probe" gpu.p2p.contiguous
 
     expect_exit 0 "$MPIDOCTOR" explain --json log
-    expect_json '.findings[0] | [.fault] + .cannot_tell_from | index("mpi-built-without-cuda")'
-    expect_json '(.stored_result | not) and (.findings[0] | .ranks != [] and .cannot_tell_from != [])'
+    expect_json '.findings[0] | [.fault] + .cannot_tell_from | includes(["mpi-built-without-cuda"])'
+    expect_json '.stored_result == false and (.findings[0] | all(.ranks, .cannot_tell_from; length > 0))'
 
     # shellcheck disable=SC2046
     expect_exit 1 "$MPIDOCTOR" $(jq -r '.findings[0].confirm.command | ltrimstr("mpidoctor ")' out)
     expect_exit 0 "$MPIDOCTOR" explain --json log
     expect_json '.findings[0] | .fault == "mpi-built-without-cuda" and .cannot_tell_from == []'
     explain log
-    expect_json '.findings[0].cannot_tell_from != []'
+    expect_json '.findings[0].cannot_tell_from | length > 0'
 }

@@ -7,7 +7,7 @@ test_lammps_on_an_mpi_without_cuda() {
     expect_verdict broken --env-file env.sh
     expect_json 'ids("fail") == ["gpu.p2p.contiguous"] and check("p2p.contiguous").status == "pass"'
     expect_json 'check("gpu.p2p.contiguous") | .symptom == "crash" and .threshold_bytes == 1'
-    expect_json '(.stack.gpu_aware | .claimed == "no" and .measured == "fails") and .launches <= 3'
+    expect_json '(.stack.gpu_aware | .claimed == "no" and .measured == "fails") and IN(.launches; 1, 2, 3)'
     expect_json 'cells("send"; "managed") == ["pass", "pass"] and cells("send"; "device") == []
         and check("gpu.table").status == "skip"'
     expect_no_text out opal_cuda_support
@@ -97,7 +97,7 @@ test_btl_list_without_smcuda() {
 test_ucx_without_nvml_has_no_cuda_domain() {
     use_working_gpu_stack
     use_ucx
-    [[ $(/sbin/ldconfig -p) != *libnvidia-ml.so.1* ]] || skip "this machine has the real NVML"
+    [[ $(/sbin/ldconfig -p) != *libnvidia-ml.so.1* ]] || skip "needs a machine without NVML" "run on one with no NVIDIA driver"
     mkdir driver-only
     ln -s "$FIXTURES/cuda/libcuda.so.1" driver-only/
     LD_LIBRARY_PATH=${LD_LIBRARY_PATH/$FIXTURES\/cuda/$SCRATCH/driver-only} \

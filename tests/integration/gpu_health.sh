@@ -43,7 +43,7 @@ test_sticky_error_is_reported_once() {
 
 test_driver_older_than_the_runtime() {
     use_plain_mpi_with_gpu
-    [[ -e $SOURCE/.deps/cuda-runtime/lib/libcudart.so.13 ]] || skip "needs conda-forge's cuda-cudart"
+    [[ -e $SOURCE/.deps/cuda-runtime/lib/libcudart.so.13 ]] || skip "needs needs conda-forge's cuda-cudart"
     mkdir runtime
     ln -s "$SOURCE/.deps/cuda-runtime/lib/libcudart.so.13" runtime/
     add_library_path "$SCRATCH/runtime"
@@ -113,7 +113,7 @@ test_ranks_on_one_gpu_while_another_idles() {
 test_gpu_far_from_cores_or_adapter() {
     use_plain_mpi_with_gpu
     needs_program taskset
-    taskset -c 0,1 true || skip "needs CPUs 0 and 1"
+    taskset -c 0,1 true || skip "needs CPUs 0 and 1" "let the tests run on both"
     local machine="env -u HWLOC_COMPONENTS HWLOC_XMLFILE=$SOURCE/tests/fixtures/two-sockets.xml HWLOC_THISSYSTEM=1 taskset -c"
     expect_verdict healthy --only gpu.affinity --launcher "${MPIRUN[*]} -n 1 $machine 1"
     expect_json 'check("gpu.affinity").status == "pass"'

@@ -74,7 +74,7 @@ test_many_ranks_stay_within_the_memory_budget() {
     # Each rank says its own peak, in KiB, as the kernel counted it.
     expect_verdict healthy --launcher "${MPIRUN[*]} -n 7 /usr/bin/time -a -o $SCRATCH/peaks -f %M"
     expect_json 'check("alltoallv.contiguous").coverage | .largest_bytes > 16 * 1024 * 1024
-        and .group_ranks <= 4 and .all_ranks_bytes >= 1024 * 1024'
+        and IN(.group_ranks; 2, 3, 4) and .all_ranks_bytes >= 1024 * 1024'
     expect_equal "$(wc -l <peaks)" 7
     (($(sort -n peaks | tail -n 1) < 256 * 1024)) || fail "a rank took more than 256 MiB: $(<peaks)"
 }
@@ -100,7 +100,7 @@ test_full_level_warns_of_known_defects_only() {
 test_strict_cures_a_known_defect() {
     use_mpich
     expect_verdict healthy --level full --only allreduce.types
-    expect_json 'finding("mpich-unsigned-minmax").remedies[0] | .verified == false and .env != {}'
+    expect_json 'finding("mpich-unsigned-minmax").remedies[0] | .verified == false and (.env | length > 0)'
     expect_verdict curable --level full --only allreduce.types --strict
     expect_json '.env == {MPIR_CVAR_ENABLE_YAKSA_REDUCTION: "0"}'
 }

@@ -23,7 +23,7 @@ test_host_with_another_mpi() {
 
 test_binding() {
     use_openmpi
-    (($(nproc) > 1)) || skip "needs two cores"
+    (($(nproc) > 1)) || skip "needs two cores" "use a larger machine"
     expect_verdict healthy --only binding --launcher "${MPIRUN[*]} -n 2 --bind-to none"
     expect_json 'check("binding").status == "pass"'
     expect_verdict healthy --only binding --launcher "${MPIRUN[*]} -n 2 --bind-to none taskset -c 0"

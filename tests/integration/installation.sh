@@ -36,6 +36,7 @@ test_prepared_probe_needs_no_compiler() {
     for pid in "${pids[@]}"; do
         wait "$pid" || fail "two at once got in each other's way"
     done
+    expect_equal "$(wc -l <paths)" 2
     expect_equal "$(sort -u paths)" "$(find "$SCRATCH/shared" -name mpidoctor-probe)"
 
     mkdir bin

@@ -25,7 +25,9 @@ expect_hook_works() {
         {name: "MANY", to: "one\ntouch ran"},
         {name: "LIST", from: "-mine", to: "-mine,ours"}] | map(.for = "test")')"
     # Only the module leads to this MPI.
-    mkdir mpi && mv bin/mpicc mpi/ && ln -s /bin/true bin/mpicc
+    mkdir mpi
+    mv bin/mpicc mpi/
+    ln -s /bin/true bin/mpicc
     rm bin/mpidoctor
     script bin/mpidoctor <<<"echo >>$SCRATCH/calls; exec $MPIDOCTOR \"\$@\""
     our_environment >before

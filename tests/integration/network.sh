@@ -13,7 +13,7 @@ expect_healthy_nodes() {
     nodes_up 1 3
     expect_verdict healthy --launcher "$(nodes_launcher 2)" --skip derived,alltoallv,allgatherv
     expect_json '.stack | .hosts == ["node1", "node2", "node3"] and .ranks == 6'
-    expect_json 'ids("pass") | contains(["hosts", "pairs", "pairs.speed", "shm", "stress"])'
+    expect_json 'ids("pass") | includes(["hosts", "pairs", "pairs.speed", "shm", "stress"])'
     # MPICH over TCP often hangs there, whatever the network.
     expect_json 'ids("warn") - ["finalize"] == []'
     expect_json '.topology | .pairs_tested == 3 and .failed_pairs == [] and .exclude == []'

@@ -21,7 +21,7 @@ test_clone_deb_and_tarball_outlive_their_sources() {
     use_openmpi
     needs_program dpkg-shlibdeps
     hide_gpus
-    git -C "$SOURCE" rev-parse HEAD >/dev/null || skip "needs a git checkout"
+    git -C "$SOURCE" rev-parse HEAD >/dev/null || skip "needs a git checkout" "run the tests in a clone"
     chmod 755 .
     mkdir -m 777 home
     mkdir -p root/var/lib/dpkg unpacked
@@ -56,11 +56,11 @@ test_clone_deb_and_tarball_outlive_their_sources() {
 }
 
 commands() {
-    "$MPIDOCTOR" --help | awk '/^  [a-z]/ { print $1 }'
+    "$MPIDOCTOR" --help | awk '/^  [a-z]/ { print $1 }' | grep .
 }
 
 options_of() {
-    "$MPIDOCTOR" "$1" --help | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p'
+    "$MPIDOCTOR" "$1" --help | sed -nE 's/^  (-., )?(--[a-z-]+).*/\2/p' | grep .
 }
 
 test_man_page_has_every_option_and_variable() {
@@ -75,7 +75,8 @@ test_man_page_has_every_option_and_variable() {
             grep -qE -- "^       (-., )?$option( |\$)" section || fail "$command lacks $option"
         done
         # Text that runs into the next column would be set as the option's name.
-        ! "$MPIDOCTOR" "$command" --help | grep -E '^  -' | grep -v '[^ ]  ' || fail "a row has no gap"
+        "$MPIDOCTOR" "$command" --help | grep -E '^  -' >rows
+        expect_no_match -v '[^ ]  ' rows
     done
     for variable in $(cat "$SOURCE"/docs/*.md | grep -oE '^\| `MPIDOCTOR_[A-Z_]+' | tr -d '|`'); do
         expect_text out "$variable"
@@ -86,7 +87,8 @@ test_man_page_has_every_option_and_variable() {
 offers() {
     COMP_WORDS=("$MPIDOCTOR" "$@")
     COMP_CWORD=$#
-    _mpidoctor
+    # It is written for an interactive shell, in which a command that finds nothing is no error.
+    _mpidoctor || (($? == 1))
     echo "${COMPREPLY[*]}"
 }
 

@@ -28,11 +28,12 @@ expect_job() {
 }
 
 queue_is_empty() {
-    [[ -z $(on_node1 squeue -h) ]]
+    local jobs
+    jobs=$(on_node1 squeue -h) && [[ -z $jobs ]]
 }
 
 test_one_check_mends_an_mpi4py_script() {
-    /usr/bin/python3 -c 'import mpi4py, numpy' || skip "needs mpi4py and NumPy"
+    /usr/bin/python3 -c 'import mpi4py, numpy' || skip "needs mpi4py and NumPy" "install them for /usr/bin/python3"
     use_own_store
     nodes_up 2
     find_size_that_gives_wrong_data
@@ -109,7 +110,7 @@ test_prolog_drains_only_when_asked() {
     configure "$(faulty_stack)"
     expect_exit 0 on_node1 srun -w node1 true
     expect_text state/stack0.txt "VERDICT broken"
-    [[ $(node1_state) != drain* ]] || fail "it drained unasked"
+    [[ $(node1_state) =~ ^(idle|mixed|allocated|completing) ]] || fail "it drained unasked: $(node1_state)"
     configure "$(faulty_stack)" DRAIN_AFTER=2
     expect_exit 0 on_node1 srun -w node1 true
     [[ $(node1_state) == drain*" mpidoctor: bcast.contiguous fails with Open MPI "*": wrong data" ]] ||

@@ -1,8 +1,10 @@
 # shellcheck shell=bash
 # `mpidoctor report`: the document, and that its programs fail and pass when they should.
 
+# expect_failure FILE TEXT COMMAND...: the text shows that it failed for the right reason.
 expect_failure() {
-    ! "$@" >out 2>err || fail "went well: $*"
+    ! "${@:3}" >out 2>err || fail "went well: ${*:3}"
+    expect_text "$1" "$2"
 }
 
 test_heat_from_check_to_maintainer() {
@@ -33,11 +35,11 @@ test_heat_from_check_to_maintainer() {
     expect_no_text "$document" "no fair comparison"
     expect_text "$document" "| 1 | node2 |"
     expect_text "$document" "OMPI_MCA_btl_tcp_if_include=10.77.0.0/24"
-    expect_failure grep -rE 'unrelated-value|secret-value' "bug report" cache/*.json
+    expect_no_match -rE 'unrelated-value|secret-value' "bug report" cache/*.json
     (($(wc -l <"bug report/reproducer.c") < 170)) || fail "the program is not short"
 
     expect_exit 0 "$MPIDOCTOR" report "bug report" --anonymize
-    expect_failure grep -rE 'node[12]|10\.77\.' "bug report"
+    expect_no_match -rE 'node[12]|10\.77\.' "bug report"
     expect_text "$document" "-H host-1:1,host-2:1"
     expect_no_leftovers
 }
@@ -61,8 +63,7 @@ test_lammps_crash_and_its_cure() {
     expect_exit 0 "$MPIDOCTOR" report bug
     expect_text bug/report.md "crash in gpu.p2p.contiguous"
     expect_text bug/report.md "was not run for this report"
-    expect_failure sh bug/reproducer.sh
-    expect_text err "Invalid permissions"
+    expect_failure err "Invalid permissions" sh bug/reproducer.sh
 
     # The cure is a CUDA-aware build, with its support switched on.
     use_working_gpu_stack
@@ -105,6 +106,7 @@ test_every_case_of_the_probe_has_a_program() {
     use_mpich
     mapfile -t checks < <("$MPIDOCTOR" list checks --json | jq -r '.checks[] |
         select((.id | test("\\.(contiguous|derived)$")) and (.families | index("gpu") | not)) | .id + "::6000"')
+    ((${#checks[@]} >= 10)) || fail "too few checks: ${checks[*]}"
     steps_of step "${checks[@]}" >steps
     steps_of step allreduce.types >>steps
     jq -s add steps | report_on_cases
@@ -141,7 +143,7 @@ test_programs_pass_on_a_sound_stack() {
 
     # A defect of the stock build, and its cure.
     build_case allreduce.types MPI_MAX/MPI_UINT16_T/full-range 2062
-    expect_failure "${MPIRUN[@]}" -n 2 ./program
+    expect_failure out "wrong: rank" "${MPIRUN[@]}" -n 2 ./program
     MPIR_CVAR_ENABLE_YAKSA_REDUCTION=0 expect_exit 0 "${MPIRUN[@]}" -n 2 ./program
 }
 
@@ -152,7 +154,7 @@ expect_same_damage() {
     (
         inject "$1" "$2" RANK=1 TYPES=all
         offset=$(steps_of failure "$3:$4:9000" | grep -oE 'offset [0-9]+')
-        expect_failure "${MPIRUN[@]}" -n 2 ./program
+        expect_failure out "wrong: rank 1" "${MPIRUN[@]}" -n 2 ./program
         grep -qE "^wrong: rank 1, .*$offset," out || fail "the probe found it at $offset"
     )
 }
@@ -165,13 +167,11 @@ test_programs_find_what_the_probe_finds() {
 
     build_case allreduce.contiguous int 4000
     inject allreduce overrun
-    expect_failure "${MPIRUN[@]}" -n 2 ./program
-    expect_text out "offset 4000, outside the data"
+    expect_failure out "offset 4000, outside the data" "${MPIRUN[@]}" -n 2 ./program
     unset LD_PRELOAD
     CHECK_TIMEOUT=0.1 build_case allreduce.contiguous int 4000
     inject allreduce hang
-    expect_failure "${MPIRUN[@]}" -n 2 ./program
-    expect_text err "Alarm clock"
+    expect_failure err "Alarm clock" "${MPIRUN[@]}" -n 2 ./program
 }
 
 test_report_of_the_first_release_opens() {
@@ -230,7 +230,7 @@ EOF
     expect_no_text bug/report.md $'\e'
     expect_text bug/report.md '\| \<b>'
     expect_text bug/report.md '````text'
-    expect_failure grep -r hidden bug
+    expect_no_match -r hidden bug
 }
 
 test_fault_between_hosts_names_its_pairs() {
@@ -247,7 +247,7 @@ test_fault_between_hosts_names_its_pairs() {
     expect_text bug/report.md "stalled in: MPI_Ibcast"
     expect_text bug/reproducer.c "ping-pong"
     expect_text err "no stand-alone program: it takes many interleaved calls"
-    expect_failure grep -r 'cn[[1-3]' bug
+    expect_no_match -r 'cn[[1-3]' bug
 }
 
 test_a_launcher_that_only_prints_its_copyright_is_no_pass() {

@@ -18,7 +18,7 @@ test_streams_status_and_explanation() {
     cmp out input || fail "the output was changed"
     expect_equal "$(cat err)" noise
     expect_equal "$(run sh -c 'echo 1; echo 2 >&2; echo 3; echo 4 >&2' 2>&1 | xargs)" "1 2 3 4"
-    expect_equal "$(run -- yes | head -n 1)" y
+    expect_equal "$(run -- yes | head -n 1 || echo "status $?")" $'y\nstatus 141'
     run -- seq 5 >/dev/full 2>err && fail "lost output was a success"
     expect_text err "output is being lost: No space left"
     expect_exit 127 run -- ./absent

@@ -26,9 +26,8 @@ test_bad_arguments_are_refused() {
 
 test_survey_fails_when_a_check_gives_no_report() {
     use_mpich
-    source "$SOURCE/tests/proof/survey.sh"
     PROOF_DIR=$PWD PROOF_MPIS=debian-mpich PROOF_NODES=1 PROOF_LEVELS=quick PROOF_SKIP=nosuch \
-        prove_survey >rows 2>shown && fail "it went well"
-    expect_text rows "NO REPORT"
-    expect_text shown nosuch
+        expect_exit 1 "$LIB/run-test" "$BUILD" "$SOURCE/tests/proof/survey.sh" prove_survey
+    expect_text out "NO REPORT"
+    expect_text err nosuch
 }

@@ -94,7 +94,7 @@ test_values_stay_text_in_every_shell() {
         proc pushenv {name value} {if {$name eq "VALUE"} {puts $value}}; source out')" "$value"
     expect_exit 0 "$MPIDOCTOR" env --hook task
     expect_text out "print mpidoctor: slurm cannot hold the value of VALUE"
-    ! grep -q ^more out || fail "a value became a line of its own"
+    expect_no_match ^more out
     [[ ! -e ran ]] || fail "a value was run as code"
 
     rewrite_entry '.findings[0].cure[0].to = "a  $b"'
@@ -142,7 +142,8 @@ test_damage_misleads_no_one() {
     expect_miss "$path is damaged"
     head -c 500 whole >"$path"
     expect_miss damaged
-    rm "$path" && mkfifo "$path"
+    rm "$path"
+    mkfifo "$path"
     expect_miss damaged timeout 5
     expect_exit 0 "$MPIDOCTOR" run "${ONE_CHECK[@]}" -- true
     expect_exit 0 "$MPIDOCTOR" cache list --json
@@ -195,7 +196,7 @@ test_full_disk_stops_no_job_and_leaves_no_false_news() {
 set -e
 mkdir -p cache/results && mount -t tmpfs -o size=256k tmpfs cache/results
 INJECT_FROM=999999999 mpidoctor check --only bcast.contiguous
-! cat /dev/zero >cache/results/filler
+cat /dev/zero >cache/results/filler 2>/dev/null || true
 mpidoctor check --only bcast.contiguous || echo "check $?"
 mpidoctor env || echo "env $?"
 mpidoctor run --only bcast.contiguous -- sh -c 'echo "ran with $FIX"'

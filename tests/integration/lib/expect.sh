@@ -1,24 +1,28 @@
 # shellcheck shell=bash
 # Running the advisor, and what to expect of it. Output is kept in the files `out` and `err`.
 
+# Both leave a file for run-test, as the status of a subshell or a background job is easily lost.
 fail() {
-    echo "FAILED: $*" >&2
-    tail -n 400 out err >&2 || true
+    {
+        echo "FAILED: $*"
+        tail -n 400 out err || true
+    } >>"$SCRATCH/.failed" 2>&1
     exit 1
 }
 
+# skip REASON [REMEDY]: tests/run groups the skipped tests by these words.
 skip() {
-    [[ -z ${MPIDOCTOR_REQUIRE_ALL_TESTS:-} ]] || fail "may not skip, and $*"
-    echo "SKIPPED: $*"
+    [[ -z ${MPIDOCTOR_REQUIRE_ALL_TESTS:-} ]] || fail "may not skip, and $1"
+    echo "SKIPPED: $1${2:+; $2}" >"$SCRATCH/.skipped"
     exit 77
 }
 
 needs_root() {
-    ((EUID == 0)) || skip "needs root"
+    ((EUID == 0)) || skip "needs root" "run the tests as root, in a container or on a spare machine"
 }
 
 needs_program() {
-    command -v "$1" >/dev/null || skip "needs $1"
+    command -v "$1" >/dev/null || skip "needs $1" "install it and put it on PATH"
 }
 
 # expect_exit STATUS COMMAND...
@@ -38,35 +42,53 @@ expect_verdict() {
     expect_json ".schema == 1 and .verdict == \"$verdict\""
 }
 
-# expect_json FILTER, with a few helpers defined.
+# expect_json FILTER: `out` holds one document, of which the filter gives true and nothing else.
 expect_json() {
     # shellcheck disable=SC2016
-    local helpers='def check($id): [.checks[] | select(.id == $id)][0];
-        def finding($id): [.findings[] | select(.fault == $id)][0];
+    local helpers='def check($id): first(.checks[] | select(.id == $id)) // error("no check \($id)");
+        def finding($id): first(.findings[] | select(.fault == $id)) // error("no finding \($id)");
         def ids($status): [.checks[] | select(.status == $status) | .id];
+        def includes($all): $all - . == [];
         def cells($operation; $memory): [.gpu_table[] |
             select(.operation == $operation and .memory == $memory and .status != "skip") | .status];
         def cures: [.findings[].remedies[] | select(.verified)];'
-    jq -e "$helpers $1" out >/dev/null || fail "not true: $1"
+    # With -e alone, jq 1.6 passes on empty input, and any jq looks only at the last result.
+    jq -es "$helpers length == 1 and ([.[0] | ($1)] | unique == [true])" out >/dev/null || fail "not true: $1"
 }
 
-# expect_text FILE TEXT: line breaks and indentation in the file do not count.
+# has_text FILE TEXT: line breaks and indentation do not count.
+has_text() {
+    local content wanted
+    content=$(tr -s ' \n' ' ' <"$1") || fail "cannot read $1"
+    wanted=$(printf %s "$2" | tr -s ' \n' ' ')
+    [[ ${wanted// /} ]] || fail "no text to look for in $1"
+    [[ $content == *"$wanted"* ]]
+}
+
 expect_text() {
-    [[ $(tr -s ' \n' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks: $2"
+    has_text "$1" "$2" || fail "$1 lacks: $2"
 }
 
 expect_no_text() {
-    ! grep -qF -- "$2" "$1" || fail "$1 has: $2"
+    ! has_text "$1" "$2" || fail "$1 has: $2"
+}
+
+# expect_no_match GREP_ARGUMENT...: unlike `! grep`, it fails when grep cannot search.
+expect_no_match() {
+    local status=0 found
+    found=$(grep "$@" 2>&1) || status=$?
+    ((status == 1)) || fail "grep $* gave: $found"
 }
 
 expect_equal() {
+    (($# == 2)) || fail "expect_equal takes two values, not: $*"
     [[ $1 == "$2" ]] || fail "got '$1', not '$2'"
 }
 
 # The ids of this test's probes, launchers and daemons.
 stack_processes() {
     local pid
-    for pid in $(pgrep 'mpidoctor|mpirun|mpiexec|orte|prte|hydra|srun' 2>/dev/null || true); do
+    for pid in $(pgrep 'mpidoctor|mpirun|mpiexec|orte|prte|hydra|srun' || (($? == 1))); do
         if grep -qsxzF "TEST_TAG=$TEST_TAG" "/proc/$pid/environ"; then
             echo "$pid"
         fi

@@ -10,7 +10,7 @@ nodes_up() {
     local node link
     needs_root
     needs_program ip
-    ip netns add "$NODES_PREFIX-switch" || skip "needs network namespaces"
+    ip netns add "$NODES_PREFIX-switch" || skip "needs network namespaces" "give the container more privileges"
     for ((link = 0; link < $1; link++)); do
         ip_on switch link add "switch$link" up type bridge
     done

@@ -21,10 +21,16 @@ use_mpich5() {
     export UCX_NET_DEVICES=lo
 }
 
-# use_conda_mpi NAME: a CUDA-aware Open MPI in .deps/.
+# skip_without_conda WANTED
+skip_without_conda() {
+    skip "needs $1" "put micromamba on PATH, and tests/run installs it from conda-forge"
+}
+
+# use_conda_mpi NAME: one of conda-forge's MPIs in .deps/.
 use_conda_mpi() {
     local prefix=$SOURCE/.deps/$1
-    [[ -x $prefix/bin/mpicc ]] || skip "needs conda-forge's $1, which tests/run installs with micromamba"
+    local -A titles=([openmpi4]="a CUDA-aware Open MPI 4" [openmpi5]="a CUDA-aware Open MPI 5" [mpich5]="MPICH 5")
+    [[ -x $prefix/bin/mpicc ]] || skip_without_conda "${titles[$1]}"
     MPICC=$prefix/bin/mpicc
     MPIRUN=("$prefix/bin/mpirun" --oversubscribe)
 }
@@ -39,7 +45,6 @@ add_library_path() {
 }
 
 use_simulated_gpu() {
-    [[ -e $FIXTURES/cuda/libcuda.so.1 ]] || skip "needs cuda.h"
     add_library_path "$FIXTURES/cuda"
 }
 
@@ -63,7 +68,6 @@ use_ucx() {
 }
 
 use_simulated_nccl() {
-    [[ -e $FIXTURES/nccl/libnccl.so.2 ]] || skip "needs nccl.h"
     add_library_path "$FIXTURES/nccl"
 }
 
@@ -73,7 +77,7 @@ use_real_nccl() {
         ln -s "$SOURCE/.deps/gpu-headers/lib/libnccl.so.2" real-nccl/
         add_library_path "$SCRATCH/real-nccl"
     else
-        [[ $(/sbin/ldconfig -p) == *libnccl.so.2* ]] || skip "needs NCCL"
+        [[ $(/sbin/ldconfig -p) == *libnccl.so.2* ]] || skip_without_conda "the real NCCL"
     fi
 }
 

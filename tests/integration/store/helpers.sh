@@ -89,7 +89,8 @@ use_modules() {
 
 module() {
     local code
-    code=$("$MODULE_PROGRAM" bash "$@") || true
+    # A refusal comes with code that fails; a crash comes with none.
+    code=$("$MODULE_PROGRAM" bash "$@") || [[ $code ]] || fail "module $* crashed"
     eval "$code"
 }
 
