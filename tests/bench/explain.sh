@@ -10,7 +10,7 @@ race_grep() {
     echo 'CUDA error: an illegal memory access was encountered' >>log
 
     expect_exit 0 /usr/bin/time -o kib -f %M "$MPIDOCTOR" explain --json log
-    expect_json 'finding("cuda-context-poisoned")'
+    expect_json 'any(.findings[]; .fault == "cuda-context-poisoned")'
     # With its output on /dev/null, grep would stop at the first match.
     for turn in {1..3}; do
         LC_ALL=C hyperfine -N -r 1 --output pipe --export-json "turn$turn.json" \

@@ -97,11 +97,12 @@ bench_output_per_rank() {
 
 bench_replay() {
     local nodes fault
+    local -A statuses=([none]=0 [hosts]=1)
     use_openmpi
     for fault in none hosts; do
         for nodes in 1000 10000; do
-            /usr/bin/time -q -o cost -f '%e s, %M KiB' "$MPIDOCTOR" check --mpicc "$MPICC" --no-cache \
-                --launcher "$FIXTURES/programs/replay $nodes 8 $fault" >out || true
+            expect_exit "${statuses[$fault]}" /usr/bin/time -q -o cost -f '%e s, %M KiB' "$MPIDOCTOR" check \
+                --mpicc "$MPICC" --no-cache --launcher "$FIXTURES/programs/replay $nodes 8 $fault"
             echo "replay of $nodes nodes, fault $fault: $(<cost), $(wc -l <out) lines (target: 5 s, 500 MiB)"
         done
     done

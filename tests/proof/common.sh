@@ -26,7 +26,7 @@ check_into() {
 
 # holds FILE FILTER: false for an empty file too.
 holds() {
-    jq -en "input | $2" "$1" >/dev/null 2>&1
+    jq -es "length == 1 and ([.[0] | ($2)] | unique == [true])" "$1" >/dev/null 2>&1
 }
 
 # keep FILE: for a result that missed its target, and would go with the scratch folder.

@@ -138,5 +138,5 @@ prove_detection() {
     real_on_nodes "a firewall between two nodes" tcp-blocked 1 block_pair 1 2
     totals "Real faults caught"
     compgen -G '*.rows' >/dev/null || fail "no fault matches $PROOF_FILTER"
-    ! grep -q MISSED ./*.rows
+    expect_no_match MISSED ./*.rows
 }

@@ -54,7 +54,8 @@ prove_false_alarms() {
         healthy_runs "$load"
     done
     ((${#BURNERS[@]} == 0)) || kill "${BURNERS[@]}"
-    alarms=$(grep -c ALARM rows || true)
+    [[ -s rows ]] || fail "nothing ran"
+    alarms=$(grep -c ALARM rows || (($? == 1)))
     echo "False alarms: $alarms in $(wc -l <rows) runs"
     ((alarms == 0))
 }

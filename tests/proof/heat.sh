@@ -5,7 +5,7 @@ source "$SOURCE/tests/proof/common.sh"
 
 program_is_right_with_cure() (
     # shellcheck source=/dev/null
-    source ./cure.sh
+    source ./cure.sh || return
     launch_on_nodes "$FIXTURES/programs/heat_gather" >printed 2>&1 && grep -qx right printed
 )
 

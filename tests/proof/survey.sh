@@ -7,7 +7,8 @@ install_mpi() {
     [[ ! -e $PROOF_DIR/$1/.complete ]] || return 0
     needs_program micromamba
     micromamba create -q -y -p "$PROOF_DIR/$1" --override-channels -c conda-forge "${1%-*}=${1##*-}" \
-        >/dev/null && touch "$PROOF_DIR/$1/.complete"
+        >/dev/null
+    touch "$PROOF_DIR/$1/.complete"
 }
 
 # conda-forge has only Intel MPI's runtime. It has MPICH 3's ABI, so those headers serve.
@@ -58,7 +59,7 @@ survey_one() (
         result=$PROOF_DIR/results/$1-$2-$level start=$SECONDS programs=''
         check_into "$result.json" --level "$level" ${PROOF_SKIP:+--skip "$PROOF_SKIP"} "${launcher[@]}"
         seconds=$((SECONDS - start))
-        if ! holds "$result.json" .verdict; then
+        if ! holds "$result.json" 'has("verdict")'; then
             row "$1" "$2" "$level" "$seconds" "NO REPORT" "" ""
             touch no-report
             continue
