@@ -52,27 +52,26 @@ test_fish() {
 }
 
 test_lua() {
-    local lmod=$SOURCE/.deps/lmod/lmod/lmod/libexec/lmod
-    needs_program "$lmod"
+    use_module_program lmod
     write_env_file lua "$AWKWARD"
     mkdir modules
     mv env.lua modules/cure.lua
-    expect_applied "$AWKWARD" env MODULEPATH="$SCRATCH/modules" bash -c 'eval "$($0 bash load cure)"; ./dump' "$lmod"
+    expect_applied "$AWKWARD" env MODULEPATH="$SCRATCH/modules" \
+        bash -c 'eval "$($0 bash load cure)"; ./dump' "$MODULE_PROGRAM"
 }
 
 test_tcl() {
-    local modulecmd=$SOURCE/.deps/modules/libexec/modulecmd.tcl
-    needs_program "$modulecmd"
+    use_module_program tcl
     write_env_file tcl "$AWKWARD"
-    expect_applied "$AWKWARD" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$modulecmd"
+    expect_applied "$AWKWARD" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$MODULE_PROGRAM"
 
     needs_program tcsh
     needs_program fish
     local value="~/a:~ [bc] $AWKWARD"
     write_env_file tcl "$value"
-    expect_applied "$value" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$modulecmd"
-    expect_applied "$value" fish --no-config -c "$modulecmd fish load ./env.tcl | source; ./dump"
-    echo "eval \"\`$modulecmd tcsh load ./env.tcl\`\"" >load.csh
+    expect_applied "$value" bash -c 'eval "$($0 bash load ./env.tcl)"; ./dump' "$MODULE_PROGRAM"
+    expect_applied "$value" fish --no-config -c "$MODULE_PROGRAM fish load ./env.tcl | source; ./dump"
+    echo "eval \"\`$MODULE_PROGRAM tcsh load ./env.tcl\`\"" >load.csh
     expect_applied "$value" tcsh -fc $'source load.csh\n./dum?'
 }
 

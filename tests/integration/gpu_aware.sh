@@ -70,7 +70,7 @@ expect_gpu_cure() {
 }
 
 test_ucx_tls_without_cuda_is_edited() {
-    use_working_gpu_stack
+    use_working_cuda_aware_mpi
     use_ucx
     UCX_TLS=sm,self expect_gpu_cure ucx-tls-without-cuda '{UCX_TLS: "sm,self,cuda_copy"}' yes
     expect_json '.stack.facts["ucx.memory_domains"] | test("cuda")'
@@ -95,7 +95,7 @@ test_btl_list_without_smcuda() {
 }
 
 test_ucx_without_nvml_has_no_cuda_domain() {
-    use_working_gpu_stack
+    use_working_cuda_aware_mpi
     use_ucx
     [[ $(/sbin/ldconfig -p) != *libnvidia-ml.so.1* ]] || skip "needs a machine without NVML" "run on one with no NVIDIA driver"
     mkdir driver-only
@@ -122,7 +122,7 @@ test_two_causes_of_one_crash_get_both_cures() {
 }
 
 test_ipc_that_delivers_stale_data() {
-    use_working_gpu_stack
+    use_working_cuda_aware_mpi
     SIMCUDA_FAULT=ipc expect_verdict healthy --only gpu.p2p.contiguous
     SIMCUDA_FAULT=ipc-stale expect_gpu_cure cuda-ipc-fault '{OMPI_MCA_btl_smcuda_use_cuda_ipc: "0"}' yes
     expect_json 'check("gpu.p2p.contiguous").symptom == "wrong-data"'
@@ -130,6 +130,7 @@ test_ipc_that_delivers_stale_data() {
 
 test_right_but_slower_than_staging() {
     use_working_gpu_stack
+    send_through_the_driver
     SIMCUDA_FAULT=slow-async expect_verdict healthy --only gpu.speed
     expect_json 'ids("warn") == ["gpu.speed"] and .findings[0].fault == "gpu-aware-slower"'
     # The fault's sleep makes these bounds certain. Which way has more bandwidth depends on the machine.

@@ -43,16 +43,17 @@ test_sticky_error_is_reported_once() {
 
 test_driver_older_than_the_runtime() {
     use_plain_mpi_with_gpu
-    [[ -e $SOURCE/.deps/cuda-runtime/lib/libcudart.so.13 ]] || skip "needs needs conda-forge's cuda-cudart"
+    # Only the file's name is read.
     mkdir runtime
-    ln -s "$SOURCE/.deps/cuda-runtime/lib/libcudart.so.13" runtime/
+    : >runtime/libcudart.so.13.2.51
+    ln -s libcudart.so.13.2.51 runtime/libcudart.so.13
     add_library_path "$SCRATCH/runtime"
     SIMCUDA_DRIVER_VERSION=13000 expect_verdict healthy --only gpu.version
     expect_json 'check("gpu.version").status == "pass"'
     SIMCUDA_DRIVER_VERSION=12040 expect_verdict healthy --only gpu.version
-    expect_json 'check("gpu.version") | .status == "warn" and (.detail | test("runtime is 13.*supports 12.4"))'
+    expect_json 'check("gpu.version") | .status == "warn" and (.detail | test("runtime is 13.2.*supports 12.4"))'
 
-    # The first on the path counts, and only its name is read.
+    # The first on the path counts.
     mkdir older
     : >older/libcudart.so.12
     add_library_path "$SCRATCH/older"
@@ -133,6 +134,7 @@ test_buffer_on_another_device() {
 
 test_mpi_call_that_changes_the_current_device() {
     use_working_gpu_stack
+    send_through_the_driver
     SIMCUDA_DEVICES=2 SIMCUDA_FAULT=switch-device expect_verdict broken --only gpu.p2p.contiguous
     expect_json 'ids("fail") == ["gpu.p2p.contiguous"] and .findings[0].fault == "current-device-changed"'
 }

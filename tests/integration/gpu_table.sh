@@ -3,6 +3,13 @@
 
 test_a_crash_in_one_cell_costs_no_other_its_result() {
     use_working_gpu_stack
+    SIMCUDA_CPU_ACCESS=device expect_verdict healthy --level full --only 'gpu.table.iallreduce.*,gpu.table.put.device.*'
+    expect_json 'cells("iallreduce"; "pool") == ["warn", "warn"] and .env == {}'
+    expect_json '[cells("iallreduce"; "device", "managed", "pinned"), cells("put"; "device")] | flatten == [range(8) | "pass"]'
+}
+
+test_openmpi5_crashes_in_iallreduce() {
+    use_working_cuda_aware_mpi
     expect_verdict healthy --level full --only 'gpu.table.iallreduce.*,gpu.table.put.device.*'
     expect_json 'cells("iallreduce"; "device") == ["warn", "warn"] and cells("iallreduce"; "pool") == ["warn", "warn"]'
     expect_json '[cells("iallreduce"; "managed", "pinned"), cells("put"; "device")] | flatten == [range(6) | "pass"]'
@@ -11,6 +18,9 @@ test_a_crash_in_one_cell_costs_no_other_its_result() {
 
 test_required_cells_run_at_any_level_and_decide_the_verdict() {
     use_working_gpu_stack
+    use_own_cache
+    without_generic_cures
+    inject iallreduce crash
     expect_exit 1 "$MPIDOCTOR" check --mpicc "$MPICC" --require iallreduce,get --only table
     expect_text out "device managed pinned pool mixed send ok ok ok ok ok"
     expect_text out "iallreduce crash - - - - get ok - - - -"
@@ -19,17 +29,36 @@ test_required_cells_run_at_any_level_and_decide_the_verdict() {
 
 test_required_cell_is_cured() {
     use_working_gpu_stack
+    site_rule site-fault 'priority: 90, when: {checks: ["gpu.table.iallreduce.*"]},
+        remedies: [{text: "the fix", env: [{op: "set", name: "FIX", value: "1"}]}]'
+    inject iallreduce flip FROM=1000 CURED_BY=FIX=1
+    expect_verdict curable --require iallreduce --only 'gpu.table.iallreduce.device.*'
+    expect_json 'cells("iallreduce"; "device") == ["pass", "fail"] and .env == {FIX: "1"}'
+}
+
+test_mixed_alltoallv_is_cured_on_openmpi5() {
+    use_working_cuda_aware_mpi
     expect_verdict curable --require alltoallv/mixed --only 'gpu.table.alltoallv.mixed.*'
     expect_json 'cells("alltoallv"; "mixed") == ["pass", "fail"] and .env == {OMPI_MCA_btl_self_flags: "send"}'
 }
 
-test_within_and_between_hosts() {
-    use_working_gpu_stack
+# expect_both_distances [LAUNCHER OPTION]...
+expect_both_distances() {
     nodes_up 1
     expect_verdict healthy --only 'gpu.table.send.*' --launcher "${NODES_LAUNCHER/node1:1,/node1:2,} \
--x LD_LIBRARY_PATH --oversubscribe -n 3 --mca mpi_yield_when_idle 1"
+-x LD_LIBRARY_PATH $* --oversubscribe -n 3 --mca mpi_yield_when_idle 1"
     expect_json '[.gpu_table[] | select(.status == "pass") | .distance] | group_by(.) | map(length) == [10, 10]'
     expect_traffic_from node2 eth0 5000000
+}
+
+test_within_and_between_hosts() {
+    use_working_gpu_stack
+    expect_both_distances -x SIMCUDA_CPU_ACCESS
+}
+
+test_within_and_between_hosts_on_openmpi5() {
+    use_working_cuda_aware_mpi
+    expect_both_distances
 }
 
 test_old_driver_costs_only_the_cells_that_it_lacks() {
@@ -93,6 +122,17 @@ test_working_stack_gets_the_switch_for_direct_use() {
 }
 
 test_switch_follows_from_the_cured_stack() {
+    use_openmpi
+    use_simulated_gpu
+    site_rule site-fault 'priority: 90, when: {families: ["device-pointers"]},
+        remedies: [{text: "the fix", env: [{op: "set", name: "SIMCUDA_CPU_ACCESS", value: "device"}]}]'
+    expect_verdict curable --app gromacs --only 'gpu.table.*send.device.*'
+    expect_json '.app.mode == "direct" and .stack.gpu_aware.measured == "works with the cure"'
+    # This MPI's query still says no, so GROMACS must be overruled.
+    expect_json '.env == {SIMCUDA_CPU_ACCESS: "device", GMX_FORCE_GPU_AWARE_MPI: "1", GMX_ENABLE_DIRECT_GPU_COMM: "1"}'
+}
+
+test_switch_follows_from_the_cured_openmpi5() {
     use_cuda_aware_mpi openmpi5
     local only='gpu.table.*send.device.*'
     expect_verdict curable --app gromacs --only "$only"

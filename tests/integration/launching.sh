@@ -71,7 +71,7 @@ test_probe_missing_on_a_host_is_no_fault_of_the_stack() {
 }
 
 test_other_build_on_a_host_is_no_fault_of_the_stack() {
-    use_conda_mpi openmpi5
+    use_mpich
     local other
     other=$("$MPIDOCTOR" prepare --mpicc "$MPICC")
     use_openmpi

@@ -65,7 +65,7 @@ test_lammps_crash_and_its_cure() {
     expect_text bug/report.md "was not run for this report"
     expect_failure err "Invalid permissions" sh bug/reproducer.sh
 
-    # The cure is a CUDA-aware build, with its support switched on.
+    # The cure is a stack on which device pointers work.
     use_working_gpu_stack
     OMPI_CC=cc "$MPICC" bug/reproducer.c -o program
     expect_exit 0 "${MPIRUN[@]}" -n 2 ./program

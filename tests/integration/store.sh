@@ -71,8 +71,8 @@ test_values_stay_text_in_every_shell() {
     local value=$'it\'s "$(touch ran)" `touch ran` [exec touch ran] {a} \\ !! %  é\nmore' shell
     needs_program tcsh
     needs_program fish
-    needs_program "$SOURCE/.deps/lmod/bin/lua"
-    needs_program "$SOURCE/.deps/modules/bin/tclsh"
+    needs_program lua5.3
+    needs_program tclsh
     use_own_store
     store_cure "$(jq -nc --arg to "$value" '[{name: "VALUE", to: $to, for: "test"},
         {name: "GONE", from: "4", for: "test"}]')"
@@ -87,10 +87,10 @@ test_values_stay_text_in_every_shell() {
         expect_text err "your GONE=4 is known to be faulty"
     done
     expect_exit 0 "$MPIDOCTOR" env --format lua
-    expect_equal "$("$SOURCE/.deps/lmod/bin/lua" -e 'function pushenv(name, value)
+    expect_equal "$(lua5.3 -e 'function pushenv(name, value)
         if name == "VALUE" then print(value) end end' out)" "$value"
     expect_exit 0 "$MPIDOCTOR" env --format tcl
-    expect_equal "$(LC_ALL=C "$SOURCE/.deps/modules/bin/tclsh" <<<'proc unsetenv name {}
+    expect_equal "$(LC_ALL=C tclsh <<<'proc unsetenv name {}
         proc pushenv {name value} {if {$name eq "VALUE"} {puts $value}}; source out')" "$value"
     expect_exit 0 "$MPIDOCTOR" env --hook task
     expect_text out "print mpidoctor: slurm cannot hold the value of VALUE"

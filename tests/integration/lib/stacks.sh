@@ -57,10 +57,28 @@ use_cuda_aware_mpi() {
     add_library_path "$SOURCE/.deps/cuda-runtime/lib"
 }
 
-# A stack on which device pointers work.
-use_working_gpu_stack() {
+use_working_cuda_aware_mpi() {
     use_cuda_aware_mpi openmpi5
     export OMPI_MCA_opal_cuda_support=1
+}
+
+# For tests of our own checks: device pointers work on Debian's Open MPI, as the CPU can reach them.
+use_working_gpu_stack() {
+    use_openmpi
+    use_simulated_gpu
+    export SIMCUDA_CPU_ACCESS=device,pool
+}
+
+# With that, the faults of the driver's asynchronous copies strike in MPI_Send.
+send_through_the_driver() {
+    export LD_PRELOAD=$FIXTURES/driver_send/libdriver_send.so
+}
+
+# use_module_program lmod|tcl: sets MODULE_PROGRAM.
+use_module_program() {
+    MODULE_PROGRAM=$SOURCE/.deps/unpacked/environment-modules/usr/lib/modulecmd.tcl
+    [[ $1 == tcl ]] || MODULE_PROGRAM=$SOURCE/.deps/unpacked/lmod/usr/share/lmod/lmod/libexec/lmod
+    [[ -x $MODULE_PROGRAM ]] || skip "needs Lmod and Environment Modules" "tests/run unpacks them on Debian or Ubuntu"
 }
 
 use_ucx() {

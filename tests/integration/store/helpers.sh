@@ -78,11 +78,9 @@ expect_miss() {
 
 # use_modules lmod|tcl: defines `module`, and MODULE_HOOK and MODULE_SUFFIX for its files.
 use_modules() {
-    MODULE_PROGRAM=$SOURCE/.deps/modules/libexec/modulecmd.tcl MODULE_HOOK=$HOOKS/module.tcl MODULE_SUFFIX=
-    if [[ $1 == lmod ]]; then
-        MODULE_PROGRAM=$SOURCE/.deps/lmod/lmod/lmod/libexec/lmod MODULE_HOOK=$HOOKS/module.lua MODULE_SUFFIX=.lua
-    fi
-    needs_program "$MODULE_PROGRAM"
+    use_module_program "$1"
+    MODULE_HOOK=$HOOKS/module.tcl MODULE_SUFFIX=
+    [[ $1 == tcl ]] || MODULE_HOOK=$HOOKS/module.lua MODULE_SUFFIX=.lua
     export MODULEPATH=$SCRATCH/modules-$1
     mkdir -p "$MODULEPATH"
 }
