@@ -16,6 +16,29 @@ expect_main_job() {
     expect_json '(.stack.mpi | startswith("MPICH")) and check("allgatherv.derived").status == "pass"'
 }
 
+# Any source that includes one of these fails to compile, even on a machine that has them.
+forbid_gpu_headers() {
+    local header
+    mkdir forbidden
+    for header in cuda.h cuda_runtime.h cuda_runtime_api.h nccl.h nvml.h; do
+        echo '#error a package must build without this header' >"forbidden/$header"
+    done
+    export CPATH=$SCRATCH/forbidden
+    unset CUDA_HOME NCCL_HOME
+}
+
+# With the simulators in ./gpu, where a plain user can read them.
+expect_gpu_tested() (
+    add_library_path "$SCRATCH/gpu"
+    unset CUDA_VISIBLE_DEVICES
+    export SIMCUDA_DEVICES=2
+    SIMCUDA_CPU_ACCESS=device MPICC=mpicc.openmpi \
+        expect_verdict healthy --only gpu.kernel,gpu.p2p.contiguous,nccl.allreduce
+    expect_json 'ids("pass") | includes(["gpu.driver", "gpu.kernel", "gpu.p2p.contiguous", "nccl.allreduce"])'
+    MPICC=mpicc.mpich expect_verdict broken --only gpu.p2p.contiguous
+    expect_json '.findings[0].fault == "mpich-without-cuda"'
+)
+
 test_clone_deb_and_tarball_outlive_their_sources() {
     use_mpich
     use_openmpi
@@ -24,7 +47,9 @@ test_clone_deb_and_tarball_outlive_their_sources() {
     git -C "$SOURCE" rev-parse HEAD >/dev/null || skip "needs a git checkout" "run the tests in a clone"
     chmod 755 .
     mkdir -m 777 home
-    mkdir -p root/var/lib/dpkg unpacked
+    mkdir -p root/var/lib/dpkg unpacked gpu
+    cp "$FIXTURES"/{cuda/libcuda.so.1,cuda/libnvidia-ml.so.1,nccl/libnccl.so.2} gpu
+    forbid_gpu_headers
 
     git clone -q "file://$SOURCE" source
     cmake -S source -B build -DBUILD_TESTING=OFF -DCMAKE_BUILD_TYPE=None >out
@@ -45,6 +70,7 @@ test_clone_deb_and_tarball_outlive_their_sources() {
     local prefix
     for prefix in "$SCRATCH/moved here" "$SCRATCH/unpacked" "$SCRATCH/root/usr"; do
         expect_main_job "$prefix"
+        expect_gpu_tested
         [[ -x $prefix/share/mpidoctor/hooks/task-prolog ]] || fail "the hooks cannot be run"
         expect_exit 0 "${WRAPPER[@]}" man -M "$prefix/share/man" mpidoctor
     done
