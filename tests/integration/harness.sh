@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2016
 # The helpers of the other suites fail when they should. So that a broken helper cannot vouch for
-# itself, these tests judge with plain shell.
+# itself, ends_with judges in plain shell.
 
 # ends_with STATUS TEXT BODY: a test with that body ends so, and prints that.
 ends_with() {
@@ -92,4 +92,21 @@ test_only_skip_skips() {
     fails "exit status 77" 'sh -c "exit 77"'
     fails "FAILED: first" '(fail first) || skip "needs more"'
     MPIDOCTOR_REQUIRE_ALL_TESTS=1 fails "may not skip" 'needs_program absent'
+}
+
+test_summary_tells_skips_from_passes() {
+    unset MPIDOCTOR_REQUIRE_ALL_TESTS
+    echo 'good() { :; }; bad() { echo "Test Passed."; false; }; slow() { exec sleep 100; }
+        lacks() { skip "needs this" "get it"; }; other() { skip "needs that"; }' >suite.sh
+    local name
+    for name in good bad lacks.1 lacks.2 other slow; do
+        echo "add_test($name [[$LIB/run-test]] [[$BUILD]] suite.sh ${name%.*})
+            set_tests_properties($name PROPERTIES SKIP_RETURN_CODE 77)"
+    done >CTestTestfile.cmake
+    echo 'set_tests_properties(slow PROPERTIES TIMEOUT 0.1)' >>CTestTestfile.cmake
+    TMPDIR=$SCRATCH expect_exit 8 ctest
+    expect_equal "$("$LIB/summarize" Testing/Temporary/LastTest.log)" "
+3 of 6 tests ran: 1 passed and 2 failed. 3 were skipped:
+    2  needs this; get it
+    1  needs that"
 }

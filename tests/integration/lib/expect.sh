@@ -5,7 +5,7 @@
 fail() {
     {
         echo "FAILED: $*"
-        tail -n 400 out err || true
+        tail -vn 400 out err 2>/dev/null || true
     } >>"$SCRATCH/.failed" 2>&1
     exit 1
 }
