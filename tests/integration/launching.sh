@@ -105,7 +105,8 @@ test_waiting_for_the_scheduler_is_no_hang() {
 }
 
 has_probes() {
-    (($(pgrep -f "^[^ ]*mpidoctor-probe .*$1" | grep -cxFf <(stack_processes)) >= 2))
+    local count
+    count=$(pgrep -f "^[^ ]*mpidoctor-probe .*$1" | grep -cxFf <(stack_processes)) && ((count >= 2))
 }
 
 is_all_gone() {
