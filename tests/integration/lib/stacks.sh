@@ -92,7 +92,8 @@ use_simulated_nccl() {
 use_real_nccl() {
     if [[ -e $SOURCE/.deps/gpu-headers/lib/libnccl.so.2 ]]; then
         mkdir real-nccl
-        ln -s "$SOURCE/.deps/gpu-headers/lib/libnccl.so.2" real-nccl/
+        # It needs a newer C++ runtime than Debian's, and looks for that beside the link.
+        ln -s "$SOURCE"/.deps/gpu-headers/lib/{libnccl.so.2,libstdc++.so.6,libgcc_s.so.1} real-nccl/
         add_library_path "$SCRATCH/real-nccl"
     else
         [[ $(/sbin/ldconfig -p) == *libnccl.so.2* ]] || skip_without_conda "the real NCCL"
