@@ -71,7 +71,7 @@ test_probe_missing_on_a_host_is_no_fault_of_the_stack() {
 }
 
 test_other_build_on_a_host_is_no_fault_of_the_stack() {
-    use_conda_mpi openmpi5
+    use_mpich
     local other
     other=$("$MPIDOCTOR" prepare --mpicc "$MPICC")
     use_openmpi
@@ -105,7 +105,8 @@ test_waiting_for_the_scheduler_is_no_hang() {
 }
 
 has_probes() {
-    (($(pgrep -f "^[^ ]*mpidoctor-probe .*$1" | grep -cxFf <(stack_processes)) >= 2))
+    local count
+    count=$(pgrep -f "^[^ ]*mpidoctor-probe .*$1" | grep -cxFf <(stack_processes)) && ((count >= 2))
 }
 
 is_all_gone() {

@@ -21,10 +21,16 @@ use_mpich5() {
     export UCX_NET_DEVICES=lo
 }
 
-# use_conda_mpi NAME: a CUDA-aware Open MPI in .deps/.
+# skip_without_conda WANTED
+skip_without_conda() {
+    skip "needs $1" "put micromamba on PATH, and tests/run installs it from conda-forge"
+}
+
+# use_conda_mpi NAME: one of conda-forge's MPIs in .deps/.
 use_conda_mpi() {
     local prefix=$SOURCE/.deps/$1
-    [[ -x $prefix/bin/mpicc ]] || skip "needs conda-forge's $1, which tests/run installs with micromamba"
+    local -A titles=([openmpi4]="a CUDA-aware Open MPI 4" [openmpi5]="a CUDA-aware Open MPI 5" [mpich5]="MPICH 5")
+    [[ -x $prefix/bin/mpicc ]] || skip_without_conda "${titles[$1]}"
     MPICC=$prefix/bin/mpicc
     MPIRUN=("$prefix/bin/mpirun" --oversubscribe)
 }
@@ -39,7 +45,6 @@ add_library_path() {
 }
 
 use_simulated_gpu() {
-    [[ -e $FIXTURES/cuda/libcuda.so.1 ]] || skip "needs cuda.h"
     add_library_path "$FIXTURES/cuda"
 }
 
@@ -52,10 +57,28 @@ use_cuda_aware_mpi() {
     add_library_path "$SOURCE/.deps/cuda-runtime/lib"
 }
 
-# A stack on which device pointers work.
-use_working_gpu_stack() {
+use_working_cuda_aware_mpi() {
     use_cuda_aware_mpi openmpi5
     export OMPI_MCA_opal_cuda_support=1
+}
+
+# For tests of our own checks: device pointers work on Debian's Open MPI, as the CPU can reach them.
+use_working_gpu_stack() {
+    use_openmpi
+    use_simulated_gpu
+    export SIMCUDA_CPU_ACCESS=device,pool
+}
+
+# With that, the faults of the driver's asynchronous copies strike in MPI_Send.
+send_through_the_driver() {
+    export LD_PRELOAD=$FIXTURES/driver_send/libdriver_send.so
+}
+
+# use_module_program lmod|tcl: sets MODULE_PROGRAM.
+use_module_program() {
+    MODULE_PROGRAM=$SOURCE/.deps/unpacked/environment-modules/usr/lib/modulecmd.tcl
+    [[ $1 == tcl ]] || MODULE_PROGRAM=$SOURCE/.deps/unpacked/lmod/usr/share/lmod/lmod/libexec/lmod
+    [[ -x $MODULE_PROGRAM ]] || skip "needs Lmod and Environment Modules" "tests/run unpacks them on Debian or Ubuntu"
 }
 
 use_ucx() {
@@ -63,17 +86,17 @@ use_ucx() {
 }
 
 use_simulated_nccl() {
-    [[ -e $FIXTURES/nccl/libnccl.so.2 ]] || skip "needs nccl.h"
     add_library_path "$FIXTURES/nccl"
 }
 
 use_real_nccl() {
     if [[ -e $SOURCE/.deps/gpu-headers/lib/libnccl.so.2 ]]; then
         mkdir real-nccl
-        ln -s "$SOURCE/.deps/gpu-headers/lib/libnccl.so.2" real-nccl/
+        # It needs a newer C++ runtime than Debian's, and looks for that beside the link.
+        ln -s "$SOURCE"/.deps/gpu-headers/lib/{libnccl.so.2,libstdc++.so.6,libgcc_s.so.1} real-nccl/
         add_library_path "$SCRATCH/real-nccl"
     else
-        [[ $(/sbin/ldconfig -p) == *libnccl.so.2* ]] || skip "needs NCCL"
+        [[ $(/sbin/ldconfig -p) == *libnccl.so.2* ]] || skip_without_conda "the real NCCL"
     fi
 }
 
