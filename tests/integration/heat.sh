@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Heat fault, on stock Open MPI.
+# The corruption of nested types over two links, on stock Open MPI.
 
 build_heat_program() {
     OMPI_CC=cc "$MPICC" -O2 "$SOURCE/tests/fixtures/programs/heat_gather.c" -o heat

@@ -144,8 +144,8 @@ host_checks() {
     "$MPIDOCTOR" list checks --json | jq -r "def in(\$name): .families | index(\$name);
         .checks[] | select((in(\"collective\") or in(\"point-to-point\") or in(\"shared-memory\"))
             and (in(\"gpu\") or (.id | endswith(\".huge\")) | not) and $1) |
-        [.id, .calls[0][4:], if in(\"derived-types\") then \"derived\" else \"plain\" end] | join(\" \")" >checks
-    [[ -s checks ]] || fail "no check has $1"
+        [.id, .calls[0][4:], if in(\"derived-types\") then \"derived\" else \"plain\" end] | join(\" \")" >selected
+    [[ -s selected ]] || fail "no check has $1"
 }
 
 test_every_host_check_can_fail() {
@@ -155,7 +155,7 @@ test_every_host_check_can_fail() {
     while read -r -u 3 check call types; do
         inject "$call" flip TYPES="$types"
         expect_probe_fault "$check" wrong-data --level full
-    done 3<checks
+    done 3<selected
 }
 
 # All that a new collective gets from its descriptor alone.
@@ -171,7 +171,7 @@ test_every_collective_is_narrowed_cured_and_reproduced() {
         expect_json '.findings[0].fault == "unknown" and .env == {OMPI_MCA_coll: "^tuned,han,hcoll,ucc"}'
         expect_exit 0 "$MPIDOCTOR" report bug --run
         expect_text bug/report.md "Run for this report, it failed. With the cure, it passed."
-    done 3<checks
+    done 3<selected
 }
 
 test_stack_overflow_names_its_rank_and_step() {
@@ -184,7 +184,8 @@ test_stack_overflow_names_its_rank_and_step() {
 test_every_check_past_2_gib_can_fail_alone() {
     local call
     use_openmpi
-    (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 12 * 1024 * 1024)) || skip "needs 12 GiB of memory"
+    (($(awk '/MemAvailable/ { print $2 }' /proc/meminfo) > 12 * 1024 * 1024)) ||
+        skip "needs 12 GiB of free memory" "run on a larger machine"
     for call in p2p bcast allgatherv; do
         # Only the very last byte is wrong, so all 2 GiB before it must have been found right.
         inject "${call/p2p/recv}" overrun FROM=2147483648 RANK=1

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The Heat fault on two nodes with two links. It counts as cured only if a separate program, which
+# Corrupted nested types, on two nodes with two links. It counts as cured only if a separate program, which
 # gathers as Heat does, is right under the env file.
 source "$SOURCE/tests/proof/common.sh"
 
@@ -29,6 +29,6 @@ prove_heat() {
         fi
         row "$run" "$seconds" "$result"
     done
-    echo "Heat fault caught and cured: $cured of $runs"
+    echo "Two-link corruption caught and cured: $cured of $runs"
     ((cured == runs))
 }

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The speed targets, on Debian's Open MPI. Needs hyperfine, GNU time, and root for the Heat fault.
+# The speed targets, on Debian's Open MPI. Needs hyperfine, GNU time, and root for the two-link corruption.
 source "$SOURCE/tests/proof/common.sh"
 
 # medians TURNS COMMAND...: a JSON array of seconds. In turns, so that all meet the same load.

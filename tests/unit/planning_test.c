@@ -23,7 +23,7 @@ static void groups_are_small_and_span_hosts(void **state)
                 members[group_of_rank(hosts, ranks, rank)]++;
                 hosts_seen[group_of_rank(hosts, ranks, rank)] |= 1 << hosts[rank];
             }
-            for (int group = 0; group < ranks && members[group]; group++) {
+            for (int group = 0, placed = 0; placed < ranks; placed += members[group++]) {
                 assert_in_range(members[group], 2, GROUP_MOST_RANKS);
                 assert_int_equal(hosts_seen[group], 3);
             }
