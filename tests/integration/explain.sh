@@ -52,7 +52,7 @@ test_each_log_gives_the_fault_that_its_folder_names() {
 
 test_text_has_lines_remedy_link_and_check() {
     expect_exit 0 "$MPIDOCTOR" explain --no-cache <"$SOURCE"/tests/logs/ucx-without-cuda/lammps.log
-    expect_text out "Cannot tell from this log"
+    expect_text out "causes about equally well"
     expect_text out "line 4: [node04:3100 :0:3100] Caught signal 11"
     expect_text out "-pk kokkos gpu/aware off"
     expect_text out "check mpidoctor check --only gpu.p2p.contiguous"
@@ -89,7 +89,7 @@ test_unreadable_input_is_refused() {
     expect_text err "Is a directory"
     gzip <<<'text' >log.gz
     expect_exit 2 "$MPIDOCTOR" explain log.gz
-    expect_text err "packed with gzip"
+    expect_text err "compressed with gzip"
     expect_equal "$(<out)" ""
 }
 

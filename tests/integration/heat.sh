@@ -78,7 +78,7 @@ test_launch_line_that_overrides_the_cure_is_named() {
         --launcher "${MPIRUN[*]} -n 2 --mca pml_ob1_max_send_per_range 4"
     expect_json '.findings[0].rejected | map(.reason) |
         any(test("launch line overrides.*pml_ob1_max_send_per_range"))
-        and any(test("your OMPI_MCA_pml=ob1 is in the way"))'
+        and any(test("you have set OMPI_MCA_pml=ob1, which conflicts"))'
     expect_json '.env == {}'
 }
 

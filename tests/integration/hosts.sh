@@ -27,7 +27,7 @@ test_binding() {
     expect_verdict healthy --only binding --launcher "${MPIRUN[*]} -n 2 --bind-to none"
     expect_json 'check("binding").status == "pass"'
     expect_verdict healthy --only binding --launcher "${MPIRUN[*]} -n 2 --bind-to none taskset -c 0"
-    expect_json 'check("binding") | .status == "warn" and .ranks == [0, 1] and (.detail | test("2 ranks are stacked on 1"))'
+    expect_json 'check("binding") | .status == "warn" and .ranks == [0, 1] and (.detail | test("2 ranks are bound to only 1"))'
     OMP_NUM_THREADS=$(($(nproc) + 1)) expect_verdict healthy --only binding --launcher "${MPIRUN[*]} -n 1"
     expect_json 'check("binding") | .status == "warn" and (.detail | test("OMP_NUM_THREADS is .*may use 1 core "))'
 }

@@ -37,7 +37,7 @@ test_bad_flags() {
     expect_refusal "export the variable" check --launcher 'A=1 mpirun'
     expect_refusal "unexpected argument 'now'" check now
     expect_refusal "unknown command 'chekc'" chekc
-    expect_refusal "checks, faults or apps" list
+    expect_refusal "checks, faults, apps" list
     MPIDOCTOR_APPLIED=garbage expect_refusal MPIDOCTOR_APPLIED check
 }
 

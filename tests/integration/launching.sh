@@ -55,7 +55,7 @@ test_mpicc_that_cannot_compile() {
 test_launcher_that_starts_nothing() {
     use_openmpi
     expect_verdict unknown --launcher 'no-such-launcher -n 2'
-    expect_text err "(no-such-launcher -n 2) started no probe; it could not be run: No such file"
+    expect_text err "(no-such-launcher -n 2) did not start any rank of the test program; it could not be run: No such file"
     expect_verdict unknown --launcher true
     expect_verdict unknown --launcher 'mpirun.openmpi -n 9999'
     expect_text err "not enough slots"
@@ -77,7 +77,7 @@ test_other_build_on_a_host_is_no_fault_of_the_stack() {
     use_openmpi
     script launcher <<<"exec ${MPIRUN[*]} -n 2 $other \"\${@:2}\""
     expect_verdict unknown --launcher ./launcher --only launch
-    expect_text err "is another build"
+    expect_text err "is a different build"
 }
 
 test_results_of_one_rank_missing_is_no_pass() {

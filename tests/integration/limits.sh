@@ -13,7 +13,7 @@ test_endless_valid_events_after_a_pass_are_no_pass() {
     "$MPIDOCTOR" prepare --mpicc "$MPICC" >out
     WRAPPER=(/usr/bin/time -q -o peak -f %M)
     expect_verdict unknown --launcher ./launcher --only bcast.contiguous
-    expect_json 'ids("pass") == [] and (.reason | test("past the limit of 4,096 repeated"))'
+    expect_json 'ids("pass") == [] and (.reason | test("exceeded the limit of 4,096 repeated"))'
     expect_equal "$(wc -l <launches)" 1
     # Most of this is for AddressSanitizer, which holds freed memory back.
     (($(<peak) < 1024 * 1024)) || fail "it took $(<peak) KiB"

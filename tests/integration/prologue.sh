@@ -59,7 +59,7 @@ test_one_check_mends_an_mpi4py_script() {
     expect_exit 0 on_node1 env MPIDOCTOR_DISABLE=1 srun -N 2 env
     expect_no_text out "$name"
     expect_job "value 4 value 4" -N 2 "--export=ALL,$name=4" --wrap "srun sh -c 'echo value \$$name'"
-    expect_equal "$(grep -c "your $name=4 is in the way" job.out)" 1
+    expect_equal "$(grep -c "your $name=4 conflicts with the cure" job.out)" 1
 }
 
 test_run_in_a_plain_users_job() {

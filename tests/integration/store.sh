@@ -15,7 +15,7 @@ test_cure_is_served_kept_and_retired() {
     expect_equal "$(cat out err)" "mpidoctor: MPIDOCTOR_DISABLE is set"
 
     expect_exit 1 env FIX=2 "$MPIDOCTOR" env
-    expect_text err "your FIX=2 is in the way of its cure, FIX=1"
+    expect_text err "your FIX=2 conflicts with the cure for this fault, FIX=1"
     expect_no_text out FIX
     (
         # shellcheck source=/dev/null
@@ -235,5 +235,5 @@ test_lost_cure_and_empty_result_do_not_pass_in_silence() {
     expect_miss "no stored result covers"
     rm -r cache/results
     store_cure '[{"name": "FIX", "to": "1", "for": "test"}]'
-    expect_miss "the cure FIX=1 is NOT applied, as its check is stale (UCX_TLS has changed)" env UCX_TLS=tcp
+    expect_miss "the cure FIX=1 is NOT applied, because its stored result is stale (UCX_TLS has changed)" env UCX_TLS=tcp
 }

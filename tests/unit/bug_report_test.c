@@ -58,7 +58,7 @@ static void each_of_many_hosts_keeps_its_number(void **state)
     anonymize_record(*state, record, &(struct identity){0});
     cJSON_ArrayForEach (host, hosts)
         assert_string_equal(host->valuestring, arena_format(*state, "host-%d", ++number));
-assert_int_equal(number, 50000);
+    assert_int_equal(number, 50000);
     cJSON_Delete(record);
 }
 
@@ -114,9 +114,9 @@ static void every_device_pointer_cell_has_a_program(void **state)
     LIST_EACH (check, catalogue()) {
         if (check_is_cell(check))
             assert_true(planned(*state, check->id, NULL, -1).sizes[0] >= CELL_SMALL_BYTES);
-cells += check_is_cell(check);
-}
-assert_true(cells > 0);
+        cells += check_is_cell(check);
+    }
+    assert_true(cells > 0);
 }
 
 int main(void)

@@ -10,6 +10,7 @@ static struct db shipped_rules(struct arena *arena)
 {
     struct db db = {0};
     assert_null(db_load_directory(arena, &db, location_shipped_rules(arena)));
+    assert_true(db.rules.count > 100);
     return db;
 }
 
