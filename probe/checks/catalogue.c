@@ -30,13 +30,13 @@ enum {
 
 static const struct row {
     const struct check *check;
-    unsigned form;
     const char *operation; /* for a row of the capability table */
+    unsigned form;
     unsigned quick_memories;
 } rows[] = {
 #define CHECK(name) {.check = &check_##name},
 #define FORM(name, form_) {.check = &check_##name, .form = (form_)},
-#define TABLE_ROW(operation, name, form, quick) {&check_##name, (form), (operation), (quick)},
+#define TABLE_ROW(operation, name, form, quick) {&check_##name, (operation), (form), (quick)},
 #include "checks/catalogue.def"
 };
 

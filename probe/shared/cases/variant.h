@@ -32,10 +32,10 @@ struct variant {
     struct shape shape;
     const char *form; /* what else sets it apart; also a condition in the stand-alone program */
     struct reduction reduction;
-    enum spread spread;
     size_t gap_columns; /* untouched columns round each block */
     size_t quick_bytes; /* the largest size at each level; 0 when it is not in that level */
     size_t full_bytes;
+    enum spread spread;
     bool one_size; /* runs at its largest size only */
     bool no_data;  /* runs at every level, with a size of 0 */
 };
