@@ -60,7 +60,7 @@ test_launcher_that_starts_nothing() {
     expect_verdict unknown --launcher 'mpirun.openmpi -n 9999'
     expect_text err "not enough slots"
     expect_verdict unknown --launcher "${MPIRUN[*]} -n 2 ./application"
-    expect_text err "must end just before the application"
+    expect_text err "without your application"
 }
 
 test_probe_missing_on_a_host_is_no_fault_of_the_stack() {
