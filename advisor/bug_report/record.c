@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "report/json_report.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -46,6 +47,7 @@ error_text record_read(struct arena *arena, const char *path, cJSON **record)
     if (schema == 1 && json_text(root, "verdict") &&
         cJSON_IsObject(cJSON_GetObjectItem(root, "stack")) &&
         cJSON_IsArray(cJSON_GetObjectItem(root, "findings"))) {
+        report_withhold_secrets(arena, root);
         *record = root;
         return NULL;
     }

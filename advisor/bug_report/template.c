@@ -46,7 +46,9 @@ static error_text print_with_values(const struct template_fill *fill, char *line
         const char *piece = strsep(&line, "@");
         const char *text = is_name ? value_of(fill, piece) : piece;
         if (!text)
-            return arena_format(fill->arena, "a template in %s asks for '%s', which is unknown",
+            return arena_format(fill->arena,
+                                "the check's template, or a part that it uses from %s, asks for "
+                                "the unknown value '%s'",
                                 fill->directory, text_printable(fill->arena, piece, 40));
         fputs(text, out);
     }

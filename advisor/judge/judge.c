@@ -93,7 +93,7 @@ static const char *find_override(const struct transcript *transcript,
                 arena,
                 "%s is %s on %s; the launch line must pass it on (mpirun -x %s, srun --export=ALL)",
                 change->name,
-                seen ? text_printable(arena, variable_public_value(change->name, seen), 100)
+                seen ? text_printable(arena, variable_public_value(arena, change->name, seen), 100)
                      : "unset",
                 (*process)->host ? (*process)->host : "one host", change->name);
         }

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "events/world.h"
 #include "judge/stall.h"
 #include "report/gpu_report.h"
@@ -234,17 +235,34 @@ char *report_to_json(const struct report *report)
     return json_finish(report->arena, root, true);
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): as deep as cJSON lets a file be */
+void report_withhold_secrets(struct arena *arena, cJSON *parent)
+{
+    const char *key = parent->string ? parent->string : "";
+    const bool has_variables = text_has_word("env env_in_force environment seen_under", key);
+    const string_list words = text_equal(key, "launcher")
+                                  ? words_without_secrets(arena, json_strings(arena, parent))
+                                  : (string_list){0};
+    size_t index = 0;
+    cJSON *item = NULL;
+
+    cJSON_ArrayForEach (item, parent) {
+        if (!cJSON_IsString(item))
+            report_withhold_secrets(arena, item);
+        else if (has_variables && item->string)
+            cJSON_SetValuestring(item,
+                                 variable_public_value(arena, item->string, item->valuestring));
+        else if (index < words.count)
+            cJSON_SetValuestring(item, words.items[index++]);
+    }
+}
+
 char *report_json_without_secrets(struct arena *arena, const char *json)
 {
     cJSON *root = cJSON_Parse(json);
-    cJSON *stack = cJSON_GetObjectItem(root, "stack");
-    const string_list words = json_strings(arena, cJSON_GetObjectItem(stack, "launcher"));
 
     if (!root)
         return NULL;
-    if (words.count > 0) {
-        cJSON_DeleteItemFromObject(stack, "launcher");
-        json_add_strings(stack, "launcher", words_without_secrets(arena, words));
-    }
+    report_withhold_secrets(arena, root);
     return json_finish(arena, root, true);
 }

@@ -53,10 +53,11 @@ static void print_entry(const struct page *page, const struct query *query,
     page_heading(page, TONE_PLAIN, result_files_id(arena, entry->path),
                  arena_format(arena, "%s, %s, %s%s", verdict_of(entry), entry->mpi,
                               notice_time(arena, entry), entry->of_site ? ", from the site" : ""));
+    const size_t ran = entry->passed.count + entry->failed.count;
     print_line(page, "ran",
-               arena_format(arena, "%zu checks of level %s, %zu rank%s on %s, %s",
-                            entry->passed.count + entry->failed.count, level_name(entry->level),
-                            entry->job.ranks, entry->job.ranks == 1 ? "" : "s",
+               arena_format(arena, "%zu check%s of level %s, %zu rank%s on %s, %s", ran,
+                            ran == 1 ? "" : "s", level_name(entry->level), entry->job.ranks,
+                            entry->job.ranks == 1 ? "" : "s",
                             text_join_some(arena, entry->job.hosts, MOST_HOSTS),
                             entry_had_gpu(entry) ? "with GPUs" : "GPUs not tested"));
     LIST_EACH (finding, entry->findings)

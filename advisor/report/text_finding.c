@@ -50,8 +50,7 @@ static const char *describe_sizes(struct arena *arena, const struct check_failur
         fputs(" from the smallest size on", builder.out);
     } else if (failure->evidence.unit > 0) {
         bool has_passing = failure_passing_bytes(failure, &bytes);
-        fprintf(builder.out, " %s %s per rank",
-                has_passing || failure_threshold_is_exact(failure) ? "from" : "at",
+        fprintf(builder.out, " %s %s per rank", failure_threshold_is_exact(failure) ? "from" : "at",
                 text_bytes(arena, failure->threshold_bytes));
         if (has_passing)
             fprintf(builder.out, "; %s is fine", text_grouped(arena, bytes));
@@ -148,9 +147,8 @@ static const char *describe_cost(struct arena *arena, struct cost cost)
 {
     if (!cost.measured)
         return "";
-    return arena_format(arena, "; host bandwidth %ld%% %s, latency %ld%% %s",
-                        lround(100 * fabs(cost.bandwidth)), cost.bandwidth > 0 ? "lower" : "higher",
-                        lround(100 * fabs(cost.latency)), cost.latency < 0 ? "lower" : "higher");
+    return arena_format(arena, "; rough cost: bandwidth %+ld%%, latency %+ld%%",
+                        lround(-100 * cost.bandwidth), lround(100 * cost.latency));
 }
 
 static void print_attempt(const struct page *page, const struct attempt *attempt, bool of_warning)

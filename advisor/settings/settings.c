@@ -153,8 +153,8 @@ error_text settings_resolve(struct arena *arena, char *const *environment, setti
                 arena,
                 "you have set %s=%s, which conflicts with the remedy \"%s %s\"; change or unset it",
                 edit->name,
-                text_printable(arena, current ? variable_public_value(edit->name, current) : "",
-                               100),
+                text_printable(
+                    arena, current ? variable_public_value(arena, edit->name, current) : "", 100),
                 edit_op_name(edit->op), edit->value);
         }
         if (!text_equal(change.to, current))

@@ -100,18 +100,35 @@ bool variable_bears_on(const char *name, const char *mpi_family, bool gpus_teste
     }
 }
 
-const char *variable_public_value(const char *name, const char *value)
+/* As in scheme://user:password@host. */
+static const char *word_without_url_password(struct arena *arena, const char *word)
 {
-    return value && is_excepted(name, ROW_SECRET) ? WITHHELD : value;
+    const char *scheme_end = strstr(word, "://");
+    const char *colon = scheme_end ? strpbrk(scheme_end + strlen("://"), ":/@") : NULL;
+    const char *at = colon && *colon == ':' ? strrchr(colon, '@') : NULL;
+    return at ? arena_format(arena, "%.*s:" WITHHELD "%s", (int)(colon - word), word, at) : word;
 }
 
 /* Each NAME= is looked at, and all behind the first secret goes: its value may hold commas. */
 static const char *word_without_secret(struct arena *arena, const char *word)
 {
+    word = word_without_url_password(arena, word);
     for (const char *name = word, *sign; (sign = strchr(name, '=')); name = sign + 1)
         if (is_excepted(arena_format(arena, "%.*s", (int)(sign - name), name), ROW_SECRET))
             return arena_format(arena, "%.*s=" WITHHELD, (int)(sign - word), word);
     return word;
+}
+
+const char *variable_public_value(struct arena *arena, const char *name, const char *value)
+{
+    string_list pieces = {0};
+
+    if (!value || is_excepted(name, ROW_SECRET))
+        return value ? WITHHELD : NULL;
+    /* A value may list other variables, as Open MPI's mca_base_env_list does. */
+    for (char *rest = arena_copy(arena, value); rest;)
+        LIST_ADD(arena, pieces, word_without_secret(arena, strsep(&rest, ";")));
+    return text_join(arena, pieces, ";");
 }
 
 /* Whether the word at `index` is the value in "--token VALUE", or in "-genv TOKEN VALUE". */
@@ -150,8 +167,8 @@ settings variables_in(struct arena *arena, char *const *environment,
     strings_sort_unique(&names);
     LIST_EACH (name, names)
         LIST_ADD(arena, variables,
-                 (struct change){
-                     .name = *name,
-                     .to = variable_public_value(*name, environment_value(environment, *name))});
+                 (struct change){.name = *name,
+                                 .to = variable_public_value(
+                                     arena, *name, environment_value(environment, *name))});
     return variables;
 }

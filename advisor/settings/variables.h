@@ -29,8 +29,9 @@ bool variable_is_for_gpus(const char *name);
  */
 bool variable_bears_on(const char *name, const char *mpi_family, bool gpus_tested);
 
-/* The value as it may be shown or stored: "withheld" for a secret. NULL for NULL. */
-const char *variable_public_value(const char *name, const char *value);
+/* The value as it may be shown or stored: "withheld" for a secret, and for one within it. NULL for
+ * NULL. */
+const char *variable_public_value(struct arena *arena, const char *name, const char *value);
 
 /* The same for a launch line, as in "-x TOKEN=1", "--export=ALL,TOKEN=1" or "-genv TOKEN 1". */
 string_list words_without_secrets(struct arena *arena, string_list words);

@@ -40,8 +40,8 @@ static settings cure_without_secrets(struct arena *arena, settings cure)
 {
     settings shown = settings_merge(arena, (settings){0}, cure);
     LIST_EACH (change, shown) {
-        const char *from = variable_public_value(change->name, change->from);
-        if (from != change->from && change->to && strstr(change->to, change->from))
+        const char *from = variable_public_value(arena, change->name, change->from);
+        if (!text_equal(from, change->from) && change->to && strstr(change->to, change->from))
             change->to = from;
         change->from = from;
     }
@@ -166,7 +166,7 @@ static fact_list read_variables(struct reader *reader, const cJSON *object)
 {
     fact_list variables = read_pairs(reader, object, "variables");
     LIST_EACH (variable, variables)
-        variable->value = variable_public_value(variable->name, variable->value);
+        variable->value = variable_public_value(reader->arena, variable->name, variable->value);
     return variables;
 }
 

@@ -1,6 +1,6 @@
 #include "checks/catalogue.h"
 
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/base/heap.h"
 
 #include <ctype.h>
@@ -24,7 +24,7 @@ enum {
 };
 
 #define CHECK(name) extern const struct check check_##name;
-#define FORM(name, form) CHECK(name)
+#define CHECK_AS(name, form) CHECK(name)
 #define TABLE_ROW(operation, name, form, quick) CHECK(name)
 #include "checks/catalogue.def"
 
@@ -35,7 +35,7 @@ static const struct row {
     unsigned quick_memories;
 } rows[] = {
 #define CHECK(name) {.check = &check_##name},
-#define FORM(name, form_) {.check = &check_##name, .form = (form_)},
+#define CHECK_AS(name, form_) {.check = &check_##name, .form = (form_)},
 #define TABLE_ROW(operation, name, form, quick) {&check_##name, (operation), (form), (quick)},
 #include "checks/catalogue.def"
 };

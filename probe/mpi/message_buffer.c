@@ -114,19 +114,19 @@ void messages_fill(struct step *step, struct message_buffer *messages)
 {
     buffer_begin(messages->buffer, layout_bytes(&messages->layout));
     layout_fill(&messages->layout, step->probe->team.rank, messages->buffer->host);
-    step_hand_over(step, messages->buffer);
+    step_upload(step, messages->buffer);
 }
 
 void messages_poison(struct step *step, struct message_buffer *messages)
 {
     buffer_begin(messages->buffer, layout_bytes(&messages->layout));
     buffer_poison(messages->buffer);
-    step_hand_over(step, messages->buffer);
+    step_upload(step, messages->buffer);
 }
 
 void messages_verify(struct step *step, struct message_buffer *messages)
 {
-    step_take_back(step, messages->buffer);
+    step_download(step, messages->buffer);
     step_note_contents(step, messages->buffer,
                        layout_verify(&messages->layout, messages->buffer->host));
     messages_free(messages);

@@ -6,6 +6,7 @@
 
 #define EVERY_RANK (-1)
 
+/* The two ranks choose the data. They do not decide on which ranks a buffer is verified. */
 struct message {
     int sender; /* ranks of the step's communicator */
     int receiver;
@@ -41,19 +42,22 @@ struct message_buffer messages_for_one_rank(struct step *step, struct buffer *bu
 /* Where slot 0 starts, for calls that take no displacement. */
 void *messages_start(const struct message_buffer *messages);
 
-/* Writes the blocks that this rank sends, poisons the rest, and hands the buffer over. */
+/* Writes the blocks that this rank sends, poisons the rest, and uploads the buffer. */
 void messages_fill(struct step *step, struct message_buffer *messages);
 
-/* Poisons everything, and hands the buffer over. */
+/* Poisons everything, and uploads the buffer. */
 void messages_poison(struct step *step, struct message_buffer *messages);
 
-/* Compares every byte, then frees the side. */
+/*
+ * Expects every slot to hold its message, compares every byte, and frees the layout. So where only
+ * a root receives, the other ranks call messages_free instead.
+ */
 void messages_verify(struct step *step, struct message_buffer *messages);
 void messages_free(struct message_buffer *messages);
 
 typedef void message_mover(struct step *step, const struct message_buffer *send,
                            const struct message_buffer *receive);
 
-/* The whole of a step with two buffers: fills, poisons, has `move` do the work, and verifies. */
+/* A whole step in which every rank sends and receives: fills, poisons, calls `move`, verifies. */
 void messages_exchange(struct step *step, struct message_buffer send, struct message_buffer receive,
                        message_mover *move);

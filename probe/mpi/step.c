@@ -31,12 +31,12 @@ void step_wait(struct step *step, const char *call, int code, MPI_Request *reque
         step_note_mpi(step, "MPI_Wait", MPI_Wait(request, MPI_STATUS_IGNORE));
 }
 
-void step_hand_over(struct step *step, struct buffer *buffer)
+void step_upload(struct step *step, struct buffer *buffer)
 {
     step_note(step, SYMPTOM_ERROR, buffer_upload(buffer));
 }
 
-void step_take_back(struct step *step, struct buffer *buffer)
+void step_download(struct step *step, struct buffer *buffer)
 {
     step_note(step, SYMPTOM_ERROR, buffer_download(buffer));
 }

@@ -29,9 +29,9 @@ void step_note_mpi(struct step *step, const char *call, int code);
 /* Completes a non-blocking call that returned `code`. */
 void step_wait(struct step *step, const char *call, int code, MPI_Request *request);
 
-/* Hands a filled buffer to the library, and takes it back. */
-void step_hand_over(struct step *step, struct buffer *buffer);
-void step_take_back(struct step *step, struct buffer *buffer);
+/* Copy a filled buffer to the GPU, and back for verifying. On host memory they do nothing. */
+void step_upload(struct step *step, struct buffer *buffer);
+void step_download(struct step *step, struct buffer *buffer);
 
-/* As step_note, for what was found in a buffer that was taken back. Verifies its guards too. */
+/* As step_note, for what was found in a buffer that was downloaded. Verifies its guards too. */
 void step_note_contents(struct step *step, const struct buffer *buffer, owned_error problem);

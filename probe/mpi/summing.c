@@ -15,19 +15,19 @@ void summing_run(struct step *step, bool in_place, add_up *add)
 
     buffer_begin(send, step->bytes);
     sum_fill(&sum, step->rank, send->host);
-    step_hand_over(step, send);
+    step_upload(step, send);
     if (!in_place) {
         buffer_begin(receive, step->bytes);
         buffer_poison(receive);
-        step_hand_over(step, receive);
+        step_upload(step, receive);
     }
 
     add(step, in_place ? NULL : send->data, receive->data, sum.count);
 
-    step_take_back(step, receive);
+    step_download(step, receive);
     step_note_contents(step, receive, sum_verify_total(&sum, receive->host));
     if (!in_place) {
-        step_take_back(step, send);
+        step_download(step, send);
         step_note_contents(step, send, sum_verify_term(&sum, step->rank, send->host));
     }
 }

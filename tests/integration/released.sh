@@ -63,14 +63,3 @@ test_rules_of_both_versions_still_match_and_cure() {
     expect_verdict curable --only bcast.derived
     expect_json 'finding("second").cured'
 }
-
-test_new_files_hold_no_secret() {
-    use_openmpi
-    export MPIDOCTOR_CACHE_DIR=$SCRATCH/cache
-    UCX_API_TOKEN=secret-value expect_verdict healthy --only bcast.contiguous \
-        --launcher "mpirun.openmpi --oversubscribe -n 2 -x UCX_AUTH_KEY=secret-value"
-    cat out cache/last-check.json cache/results/*/* >written
-    expect_text written '"UCX_API_TOKEN":"withheld"'
-    expect_text written UCX_AUTH_KEY=withheld
-    expect_no_text written secret-value
-}

@@ -49,13 +49,26 @@ static void secrets_leave_launch_lines_in_every_form(void **state)
         {"mpirun -x HF_TOKEN -n 2", "mpirun -x HF_TOKEN -n 2"},
         {"mpiexec -genv MY_PASSWORD 1 -genv A 1", "mpiexec -genv MY_PASSWORD withheld -genv A 1"},
         {"srun --export=ALL,A=1,API_KEY=x,y", "srun --export=ALL,A=1,API_KEY=withheld"},
-        {"env SECRET=1 mpirun", "env SECRET=withheld mpirun"},
+        {"env SECRET=1 DB_PASS=2 mpirun", "env SECRET=withheld DB_PASS=withheld mpirun"},
+        {"env DB=sql://bob:p@w@db/x mpirun", "env DB=sql://bob:withheld@db/x mpirun"},
+        {"env A=http://bob@db:80/x B=tcp://db:80 mpirun",
+         "env A=http://bob@db:80/x B=tcp://db:80 mpirun"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(
             text_join(*state, words_without_secrets(*state, text_split(*state, cases[i][0], " ")),
                       " "),
             cases[i][1]);
+}
+
+static void a_secret_within_a_value_is_withheld(void **state)
+{
+    const char *name = "OMPI_MCA_mca_base_env_list";
+
+    assert_string_equal(variable_public_value(*state, name, "A=1;;DB_PASSWORD=x,y;B"),
+                        "A=1;;DB_PASSWORD=withheld;B");
+    assert_string_equal(variable_public_value(*state, name, ""), "");
+    assert_null(variable_public_value(*state, "TOKEN", NULL));
 }
 
 static void names_match_only_whole(void **state)
@@ -75,6 +88,7 @@ int main(void)
         TEST(what_differs_between_jobs_is_shown_and_not_compared),
         TEST(secrets_are_stored_without_their_value_and_not_shown),
         TEST(secrets_leave_launch_lines_in_every_form),
+        TEST(a_secret_within_a_value_is_withheld),
         TEST(names_match_only_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

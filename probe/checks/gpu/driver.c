@@ -1,9 +1,9 @@
 /* The GPU without MPI, so that a bad driver is not blamed on the library above it. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "round-trip", .shape = CONTIGUOUS(1), TO_A_MEBIBYTE_OR_FULL},
+    {.name = "round-trip", .shape = CONTIGUOUS(1), QUICK_STOPS_AT_1_MIB},
 };
 
 #ifdef MPIDOCTOR_PROBE
@@ -31,9 +31,9 @@ static void run_gpu_driver(struct step *step)
     }
     buffer_begin(buffer, step->bytes);
     layout_fill(&layout, block.sender, buffer->host);
-    step_hand_over(step, buffer);
+    step_upload(step, buffer);
     buffer_poison(buffer);
-    step_take_back(step, buffer);
+    step_download(step, buffer);
     step_note_contents(step, buffer, layout_verify(&layout, buffer->host));
 }
 #endif

@@ -1,5 +1,5 @@
 /* A bad kernel poisons its context, so this is a check of its own, and later ones start afresh. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 #include <stdint.h>
@@ -46,9 +46,9 @@ static void run_gpu_kernel(struct step *step)
     buffer_begin(buffer, step->bytes);
     for (uint32_t i = 0; i < count; i++)
         values[i] = input_at(step, i);
-    step_hand_over(step, buffer);
+    step_upload(step, buffer);
     step_note(step, SYMPTOM_ERROR, gpu->ops->run_kernel(gpu->driver, buffer->data, count));
-    step_take_back(step, buffer);
+    step_download(step, buffer);
     step_note_contents(step, buffer, verify(step, values, count));
 }
 #endif

@@ -8,11 +8,11 @@ static const struct variant joining[] = {
 };
 
 static const struct variant ints[] = {
-    {.name = "int", .shape = CONTIGUOUS(sizeof(int32_t)), TO_THE_LARGEST},
+    {.name = "int", .shape = CONTIGUOUS(sizeof(int32_t)), ALL_SIZES},
 };
 
 static const struct variant bytes[] = {
-    {.name = "bytes", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "bytes", .shape = CONTIGUOUS(1), ALL_SIZES},
 };
 
 #ifdef MPIDOCTOR_PROBE

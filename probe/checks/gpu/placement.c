@@ -1,5 +1,5 @@
 /* The advisor judges these from what the ranks report of their GPUs. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 #define VISIBILITY_DOCS "https://slurm.schedmd.com/gres.html"

@@ -1,12 +1,12 @@
 /* Allgatherv; with nested types, as array libraries gather along an inner axis. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
-    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
-    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
+    {.name = "even", .shape = CONTIGUOUS(1), ALL_SIZES},
+    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), ALL_SIZES},
+    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), QUICK_STOPS_AT_1_MIB},
+    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_UNEVEN), ALL_SIZES},
 };
 
 static const struct variant huge_variants[] = {
@@ -26,21 +26,21 @@ static const char program[] =
     "    for (int r = 0; r < size; r++)\n"
     "        add_message(&receive, r, r, r, @count@);\n"
     "//end\n"
-    "    finish(&receive@receive_place@);\n"
+    "    allocate_buffer(&receive@receive_place@);\n"
     "//if !in_place\n"
     "\n"
     "    struct buffer send = new_buffer(1);\n"
     "    add_message(&send, 0, rank, rank, receive.counts[rank]);\n"
-    "    finish(&send@send_place@);\n"
+    "    allocate_buffer(&send@send_place@);\n"
     "//end\n"
     "\n"
     "    for (turn = 0; turn < ROUNDS; turn++) {\n"
     "        alarm(SECONDS);\n"
     "//if in_place\n"
-    "        sweep(&receive, FILL);\n"
+    "        fill_or_verify(&receive, FILL);\n"
     "        OK(@call@(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL,\n"
     "//else\n"
-    "        sweep(&send, FILL);\n"
+    "        fill_or_verify(&send, FILL);\n"
     "//if gpu\n"
     "        upload(&receive.memory);\n"
     "//end\n"

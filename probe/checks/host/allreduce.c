@@ -1,5 +1,5 @@
 /* Allreduce: large sums, and each operator on each C type for which the standard defines it. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/base/heap.h"
 #include "shared/cases/check.h"
 
@@ -9,8 +9,8 @@
 #define TYPES_COUNT 1031
 
 static const struct variant sums[] = {
-    {.name = "int", SUM_OF_INTS, TO_THE_LARGEST},
-    {.name = "double-in-place", .form = "in_place", SUM_OF_DOUBLES, TO_THE_LARGEST},
+    {.name = "int", SUM_OF_INTS, ALL_SIZES},
+    {.name = "double-in-place", .form = "in_place", SUM_OF_DOUBLES, ALL_SIZES},
 };
 
 static struct variant *make_every_reduction(size_t *count)
@@ -95,10 +95,10 @@ static void run_reduction(struct step *step)
     buffer_begin(receive, step->bytes);
     buffer_poison(receive);
     reduction_fill(&data, step->rank, send->host);
-    step_hand_over(step, send);
-    step_hand_over(step, receive);
+    step_upload(step, send);
+    step_upload(step, receive);
     allreduce(step, send->data, receive->data, data.count);
-    step_take_back(step, receive);
+    step_download(step, receive);
     step_note_contents(step, receive, reduction_verify(&data, receive->host));
 }
 #endif

@@ -1,13 +1,13 @@
 /* Alltoallv: every pair of ranks has data of its own. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "even", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), TO_THE_LARGEST},
-    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), TO_A_MEBIBYTE_OR_FULL},
+    {.name = "even", .shape = CONTIGUOUS(1), ALL_SIZES},
+    {.name = "uneven-gaps", BYTES_WITH_GAPS(SPREAD_UNEVEN), ALL_SIZES},
+    {.name = "zero-counts", BYTES_WITH_GAPS(SPREAD_SPARSE), QUICK_STOPS_AT_1_MIB},
     /* In place, the count must be the same both ways. */
-    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_EVEN), TO_A_MEBIBYTE_OR_FULL},
+    {.name = "in-place", .form = "in_place", BYTES_WITH_GAPS(SPREAD_EVEN), QUICK_STOPS_AT_1_MIB},
 };
 
 // clang-format off
@@ -26,16 +26,16 @@ static const char program[] =
     "        add_message(&receive, r, r, rank, @count@);\n"
     "//end\n"
     "    }\n"
-    "    finish(&receive@receive_place@);\n"
+    "    allocate_buffer(&receive@receive_place@);\n"
     "//if in_place\n"
     "    send.memory = receive.memory;\n"
     "//else\n"
-    "    finish(&send@send_place@);\n"
+    "    allocate_buffer(&send@send_place@);\n"
     "//end\n"
     "\n"
     "    for (turn = 0; turn < ROUNDS; turn++) {\n"
     "        alarm(SECONDS);\n"
-    "        sweep(&send, FILL);\n"
+    "        fill_or_verify(&send, FILL);\n"
     "//if in_place\n"
     "        OK(@call@(MPI_IN_PLACE, send.counts, send.displs, send.type,\n"
     "//else\n"

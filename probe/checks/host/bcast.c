@@ -1,14 +1,14 @@
 /* Bcast: one rank has the data, and every other must end up with it. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "from-first", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "from-first", .shape = CONTIGUOUS(1), ALL_SIZES},
     {.name = "from-last-unaligned",
      .form = "from_last",
      .shape = CONTIGUOUS(1),
      .gap_columns = 3,
-     TO_THE_LARGEST},
+     ALL_SIZES},
 };
 
 static const struct variant huge_variants[] = {
@@ -32,18 +32,18 @@ static const char program[] =
     "    b.width += rank == root ? 0 : COLUMNS;\n"
     "//end\n"
     "//if mixed\n"
-    "    finish(&b, rank != root);\n"
+    "    allocate_buffer(&b, rank != root);\n"
     "//else\n"
-    "    finish(&b);\n"
+    "    allocate_buffer(&b);\n"
     "//end\n"
     "    void *data = b.memory.data + b.displs[0] * ELEMENT;\n"
     "\n"
     "    for (turn = 0; turn < ROUNDS; turn++) {\n"
     "        alarm(SECONDS);\n"
-    "        sweep(&b, FILL);\n"
+    "        fill_or_verify(&b, FILL);\n"
     "        OK(@call@(data, @count@, b.type, root, comm@request@));\n"
     "//use wait\n"
-    "        sweep(&b, VERIFY);\n"
+    "        fill_or_verify(&b, VERIFY);\n"
     "        MPI_Barrier(comm);\n"
     "    }\n"
     "//if nested\n"

@@ -1,5 +1,5 @@
 /* Generated datatypes, with a different one on each side, against our own type maps. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 #include "shared/datatypes/generator.h"
 #include "shared/datatypes/program_values.h"

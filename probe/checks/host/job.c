@@ -1,6 +1,6 @@
 /* The job as a whole. These have no steps: main.c starts and ends MPI, and the advisor judges the
  * rest. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 /* A launch that fails for no known reason may well have failed in its first messages. */

@@ -2,11 +2,11 @@
 #include "shared/cases/check.h"
 
 static const struct variant put_variants[] = {
-    {.name = "put", .form = "put", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "put", .form = "put", .shape = CONTIGUOUS(1), ALL_SIZES},
 };
 
 static const struct variant get_variants[] = {
-    {.name = "get", .form = "get", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "get", .form = "get", .shape = CONTIGUOUS(1), ALL_SIZES},
 };
 
 #ifdef MPIDOCTOR_PROBE

@@ -1,15 +1,15 @@
 /* Each rank sends to the next and receives from the one before. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "send", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
-    {.name = "isend", .form = "isend", .shape = CONTIGUOUS(1), TO_THE_LARGEST},
+    {.name = "send", .shape = CONTIGUOUS(1), ALL_SIZES},
+    {.name = "isend", .form = "isend", .shape = CONTIGUOUS(1), ALL_SIZES},
     {.name = "sendrecv-unaligned",
      .form = "sendrecv",
      .shape = CONTIGUOUS(1),
      .gap_columns = 3,
-     TO_THE_LARGEST},
+     ALL_SIZES},
 };
 
 static const struct variant huge_variants[] = {

@@ -1,16 +1,16 @@
 /* Reduce_scatter: every rank gives a block for each rank, and each gets the sum of its own blocks.
  */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {
-    {.name = "int-even", SUM_OF_INTS, TO_A_MEBIBYTE_OR_FULL},
-    {.name = "double-zero-counts", SUM_OF_DOUBLES, .spread = SPREAD_SPARSE, TO_A_MEBIBYTE_OR_FULL},
+    {.name = "int-even", SUM_OF_INTS, QUICK_STOPS_AT_1_MIB},
+    {.name = "double-zero-counts", SUM_OF_DOUBLES, .spread = SPREAD_SPARSE, QUICK_STOPS_AT_1_MIB},
     {.name = "int-uneven-in-place",
      .form = "in_place",
      SUM_OF_INTS,
      .spread = SPREAD_UNEVEN,
-     TO_A_MEBIBYTE_OR_FULL},
+     QUICK_STOPS_AT_1_MIB},
 };
 
 // clang-format off
@@ -66,14 +66,14 @@ static void fill_blocks(struct step *step, struct buffer *send, int *counts)
         bytes += block.count * block.element_bytes;
     }
     buffer_begin(send, bytes);
-    step_hand_over(step, send);
+    step_upload(step, send);
 }
 
 static void verify_blocks_unchanged(struct step *step, struct buffer *send)
 {
     size_t bytes = 0;
 
-    step_take_back(step, send);
+    step_download(step, send);
     for (int rank = 0; rank < step->size; rank++) {
         const struct sum block = block_for(step, rank);
         step_note_contents(step, send, sum_verify_term(&block, step->rank, send->host + bytes));
@@ -94,13 +94,13 @@ static void run_reduce_scatter(struct step *step)
     if (!in_place) {
         buffer_begin(receive, own.count * own.element_bytes);
         buffer_poison(receive);
-        step_hand_over(step, receive);
+        step_upload(step, receive);
     }
     step_note_mpi(step, "MPI_Reduce_scatter",
                   MPI_Reduce_scatter(in_place ? MPI_IN_PLACE : send->data, receive->data, counts,
                                      reduction_mpi_type(reduction), reduction_mpi_op(reduction),
                                      step->comm));
-    step_take_back(step, receive);
+    step_download(step, receive);
     step_note_contents(step, receive, sum_verify_total(&own, receive->host));
     if (!in_place)
         verify_blocks_unchanged(step, send);

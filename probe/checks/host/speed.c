@@ -1,5 +1,5 @@
 /* Ping-pong between two ranks, on different hosts where there are several. */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {

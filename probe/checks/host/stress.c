@@ -2,7 +2,7 @@
  * Collectives of several kinds, under way at once on several communicators, which the ranks start
  * and complete in different orders and at different times. The seed decides all of it.
  */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant interleaved[] = {{.name = "interleaved", NO_DATA}};

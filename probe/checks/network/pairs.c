@@ -2,7 +2,7 @@
  * The first ranks of the hosts play ping-pong in pairs, a round at a time. Nothing here blocks or
  * is collective, so a dead link holds up no other, and every link gets a result of its own.
  */
-#include "checks/links.h"
+#include "checks/doc_urls.h"
 #include "shared/cases/check.h"
 
 static const struct variant variants[] = {

@@ -44,8 +44,8 @@ struct variant {
 #define HUGE_BYTES (2 * GIB + 4104)
 
 /* Parts of a `struct variant`. */
-#define TO_THE_LARGEST .quick_bytes = QUICK_LARGEST_BYTES, .full_bytes = FULL_LARGEST_BYTES
-#define TO_A_MEBIBYTE_OR_FULL .quick_bytes = MIB + 3, .full_bytes = FULL_LARGEST_BYTES
+#define ALL_SIZES .quick_bytes = QUICK_LARGEST_BYTES, .full_bytes = FULL_LARGEST_BYTES
+#define QUICK_STOPS_AT_1_MIB .quick_bytes = MIB + 3, .full_bytes = FULL_LARGEST_BYTES
 #define BYTES_WITH_GAPS(spread_) .shape = CONTIGUOUS(1), .spread = (spread_), .gap_columns = 3
 #define HUGE_DOUBLES .shape = CONTIGUOUS(8), .full_bytes = HUGE_BYTES, .one_size = true
 #define NO_DATA .shape = CONTIGUOUS(1), .no_data = true
