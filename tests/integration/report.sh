@@ -116,15 +116,15 @@ test_every_case_of_the_probe_has_a_program() {
 }
 
 test_every_case_of_a_quick_check_passes_on_a_sound_stack() {
-    local checks source
+    local checks file
     use_mpich
     mapfile -t checks < <("$MPIDOCTOR" list checks --json | jq -r '.checks[] | select(.level == "quick" and
         (.id | endswith(".contiguous")) and (.families | index("gpu") | not)) | .id + "::6000"')
     steps_of step "${checks[@]}" | report_on_cases
     (($(find bug -name '*.c' | wc -l) > 15)) || fail "the probe has more cases than that"
-    for source in bug/*.c; do
-        sed -i 's/define ROUNDS .*/define ROUNDS 2/' "$source"
-        "$MPICC" -std=c99 -Wall -Wextra -Werror "$source" -o program
+    for file in bug/*.c; do
+        sed -i 's/define ROUNDS .*/define ROUNDS 2/' "$file"
+        "$MPICC" -std=c99 -Wall -Wextra -Werror "$file" -o program
         expect_exit 0 "${MPIRUN[@]}" -n 3 ./program
         expect_equal "$(cat out)" right
     done
