@@ -6,6 +6,7 @@
 #include "commands/options.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const struct command {
@@ -53,9 +54,17 @@ static enum exit_code dispatch(struct arena *arena, int argc, char **argv)
                                     text_printable(arena, argv[1], 100)));
 }
 
+static void end_without_verdict(void)
+{
+    fputs("mpidoctor: out of memory\n", stderr);
+    exit(EXIT_UNKNOWN);
+}
+
 int main(int argc, char **argv)
 {
     struct arena arena = {0};
+
+    heap_out_of_memory = end_without_verdict;
     enum exit_code code = dispatch(&arena, argc, argv);
     arena_free(&arena);
 

@@ -11,8 +11,7 @@
 #define PROBE_BUILD unnamed
 #endif
 /* Quoted here, as some compiler wrappers lose the quotes of an argument. */
-#define QUOTED(word) #word
-#define BUILD_NAME(macro) QUOTED(macro)
+#define BUILD_NAME STRINGIFY(PROBE_BUILD)
 
 enum {
     EXIT_USAGE = 2
@@ -99,7 +98,7 @@ int main(int argc, char **argv)
     uname(&probe.system);
     probe.gpu = gpu_unopened(gpu_backends.items);
     reporter_init(&probe.reporter, probe.options.nonce);
-    inventory_report_process(&probe, BUILD_NAME(PROBE_BUILD));
+    inventory_report_process(&probe, BUILD_NAME);
     watchdog_start(&probe.watchdog, &probe.reporter, probe.options.start_timeout,
                    probe.options.timeout);
     if (probe.options.reach.port)

@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/exit_code.h"
-
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,19 +10,11 @@ struct arena_block {
     max_align_t data[];
 };
 
-static _Noreturn void out_of_memory(void)
-{
-    fputs("mpidoctor: out of memory\n", stderr);
-    exit(EXIT_UNKNOWN);
-}
-
 void *arena_zeroed(struct arena *arena, size_t count, size_t size)
 {
-    struct arena_block *block = NULL;
-    if (count <= SIZE_MAX / 2 / size)
-        block = calloc(1, sizeof *block + count * size);
-    if (!block)
-        out_of_memory();
+    if (count > SIZE_MAX / 2 / size)
+        heap_give_up();
+    struct arena_block *block = heap_zeroed(1, sizeof *block + count * size);
     block->next = arena->blocks;
     arena->blocks = block;
     arena->bytes += sizeof *block + count * size;
@@ -40,14 +30,11 @@ static char *adopt(struct arena *arena, char *text, size_t length)
 
 char *arena_format(struct arena *arena, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = heap_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        out_of_memory();
-    return adopt(arena, text, (size_t)length);
+    return adopt(arena, text, strlen(text));
 }
 
 char *arena_copy(struct arena *arena, const char *text)
@@ -77,16 +64,8 @@ void *arena_make_room(struct arena *arena, void *items, size_t count, size_t siz
     return items ? memcpy(larger, items, count * size) : larger;
 }
 
-void text_builder_open(struct text_builder *builder)
-{
-    builder->out = open_memstream(&builder->text, &builder->length);
-    if (!builder->out)
-        out_of_memory();
-}
-
 char *text_builder_close(struct arena *arena, struct text_builder *builder)
 {
-    if (fclose(builder->out) != 0)
-        out_of_memory();
-    return adopt(arena, builder->text, builder->length);
+    char *text = text_builder_take(builder);
+    return adopt(arena, text, builder->length);
 }

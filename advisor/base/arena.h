@@ -1,7 +1,7 @@
 /* Memory that lives until the command ends. Running out of it ends the program. */
 #pragma once
 
-#include "shared/base/error.h"
+#include "shared/base/heap.h"
 
 #include <stddef.h>
 #include <stdio.h>
@@ -20,14 +20,7 @@ char *arena_copy(struct arena *arena, const char *text);
 
 void arena_free(struct arena *arena);
 
-/* Text built up through stdio: open, print to `out`, close. */
-struct text_builder {
-    FILE *out;
-    char *text;
-    size_t length;
-};
-
-void text_builder_open(struct text_builder *builder);
+/* As text_builder_take, with the text in the arena. */
 char *text_builder_close(struct arena *arena, struct text_builder *builder);
 
 /* A growing array in an arena. A copy shares its items, so add only to the original. */

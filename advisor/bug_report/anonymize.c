@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "bug_report/private_names.h"
+#include "shared/base/units.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -29,7 +30,7 @@ struct identity identity_of_this_process(struct arena *arena)
     struct identity identity = {.home = getenv("HOME")};
     struct utsname system;
 
-    for (size_t i = 0; i < sizeof users / sizeof users[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(users); i++)
         if (users[i])
             LIST_ADD(arena, identity.users, arena_copy(arena, users[i]));
     if (uname(&system) == 0)
@@ -148,7 +149,7 @@ static bool is_public(const char *key)
         "phase",
         "state",
     };
-    for (size_t i = 0; key && i < sizeof keys / sizeof keys[0]; i++)
+    for (size_t i = 0; key && i < COUNT_OF(keys); i++)
         if (strcmp(key, keys[i]) == 0)
             return true;
     return false;

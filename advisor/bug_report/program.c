@@ -13,7 +13,7 @@
 #define USUAL_BUDGET_BYTES (32 * MIB)
 #define INTERMITTENT_BUDGET_BYTES (256 * MIB)
 
-/* An MPI may move a nested type on a device with one driver call for each element. */
+/* How much dearer a byte is where check_may_move_piecemeal holds. */
 #define PIECEMEAL_COST 512
 #define SLOWEST_BYTES_PER_SECOND (10.0 * MIB)
 
@@ -132,8 +132,7 @@ static double describe_effort(struct program_draft *work, bool may_pass, double 
 {
     struct template_fill *fill = &work->fill;
     const struct scenario *scenario = &work->scenario;
-    const bool piecemeal =
-        check_is_in(scenario->check, FAMILY_GPU) && variant_is_nested(&scenario->variant);
+    const bool piecemeal = check_may_move_piecemeal(scenario->check, &scenario->variant);
     const bool per_rank = scenario->check->block_per_rank || scenario->check->generator ||
                           scenario->variant.reduction.type ||
                           check_is_in(scenario->check, FAMILY_STARTUP);

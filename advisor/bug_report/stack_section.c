@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "bug_report/launch_script.h"
+#include "shared/base/units.h"
 
 enum {
     MOST_HOSTS = 32,
@@ -25,7 +26,7 @@ static void print_versions(const struct markdown *markdown, const cJSON *stack)
 
     fputs("\n## Versions\n", markdown->out);
     markup_table(markdown, "part,value");
-    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
         const char *value = cJSON_GetStringValue(record_at(arena, stack, rows[i][1]));
         if (value)
             MARKUP_ROW(markdown, rows[i][0], markup_text(arena, value));

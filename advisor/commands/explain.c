@@ -4,6 +4,7 @@
 #include "commands/options.h"
 #include "explain/explain.h"
 #include "reuse/lookup.h"
+#include "shared/base/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +27,7 @@ static const char *packer_of(const char *bytes, size_t count)
                                             {"\x28\xb5\x2f\xfd", "zstd"},
                                             {"BZh91AY", "bzip2"},
                                             {"PK\x03\x04", "zip"}};
-    for (size_t i = 0; i < sizeof magics / sizeof *magics; i++)
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
         if (count >= strlen(magics[i][0]) && memcmp(bytes, magics[i][0], strlen(magics[i][0])) == 0)
             return magics[i][1];
     return NULL;

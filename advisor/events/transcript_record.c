@@ -1,6 +1,7 @@
 #include "events/transcript_record.h"
 
 #include "base/text.h"
+#include "shared/base/units.h"
 #include "stack/hostlist.h"
 
 #include <limits.h>
@@ -65,7 +66,7 @@ static void on_host(struct transcript *transcript, struct process *process, cons
     static const char *const traits[] = {TRAIT_MPI,         TRAIT_UCX,        TRAIT_DRIVER,
                                          TRAIT_NCCL,        TRAIT_INTERFACES, TRAIT_RDMA_PORTS,
                                          TRAIT_MEMLOCK_KIB, TRAIT_SHM_KIB,    TRAIT_SHM_FREE_KIB};
-    for (size_t i = 0; i < sizeof traits / sizeof traits[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(traits); i++) {
         const char *value = json_text(event, traits[i]);
         if (value && !facts_get(process->traits, traits[i]))
             LIST_ADD(transcript->arena, process->traits,
@@ -256,7 +257,7 @@ void transcript_record(struct transcript *transcript, struct process *process, c
     };
     const char *name = json_text(event, KEY_EVENT);
 
-    for (size_t i = 0; i < sizeof handlers / sizeof handlers[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(handlers); i++) {
         if (text_equal(name, handlers[i].name)) {
             handlers[i].take(transcript, process, event);
             return;

@@ -19,9 +19,8 @@ enum {
 struct stream {
     int from;
     int to;
-    int error;           /* of the first write that lost output */
-    size_t investigated; /* the start of a line that has gone out, and that the listener has yet to
-                            hear */
+    int error;   /* of the first write that lost output */
+    size_t held; /* the start of a line that has gone out, and that the listener has yet to hear */
     char block[BLOCK_BYTES];
 };
 
@@ -45,15 +44,15 @@ static void let_hear(struct stream *stream, size_t count, const struct listener 
 {
     if (listener && count > 0)
         listener->on_output(listener->context, stream->block, count);
-    stream->investigated -= count;
-    memmove(stream->block, stream->block + count, stream->investigated);
+    stream->held -= count;
+    memmove(stream->block, stream->block + count, stream->held);
 }
 
 /* Returns how much it copied. Once nobody reads us, closing our end tells the command so. */
 static ssize_t copy_some(struct stream *stream, const struct listener *listener)
 {
-    char *news = stream->block + stream->investigated;
-    ssize_t got = read(stream->from, news, BLOCK_BYTES - stream->investigated);
+    char *news = stream->block + stream->held;
+    ssize_t got = read(stream->from, news, BLOCK_BYTES - stream->held);
     const int error = got > 0 ? write_all(stream->to, news, (size_t)got) : 0;
 
     if (error != 0 && error != EPIPE && stream->error == 0) {
@@ -66,8 +65,8 @@ static ssize_t copy_some(struct stream *stream, const struct listener *listener)
         return 0;
     }
     const char *newline = memrchr(news, '\n', (size_t)got);
-    stream->investigated += (size_t)got;
-    if (newline || stream->investigated == BLOCK_BYTES)
+    stream->held += (size_t)got;
+    if (newline || stream->held == BLOCK_BYTES)
         let_hear(stream, newline ? (size_t)(newline - stream->block) + 1 : BLOCK_BYTES, listener);
     return got;
 }
@@ -83,8 +82,8 @@ static void conclude(struct stream *streams, int control, const struct listener 
         ioctl(stream->from, FIONREAD, &waiting);
         while (waiting > 0 && stream->from >= 0)
             waiting -= (int)copy_some(stream, listener);
-        if (stream->investigated > 0) {
-            let_hear(stream, stream->investigated, listener);
+        if (stream->held > 0) {
+            let_hear(stream, stream->held, listener);
             listener->on_output(listener->context, "\n", 1);
         }
     }

@@ -1,5 +1,7 @@
 #include "explain/origin.h"
 
+#include "shared/base/units.h"
+
 #include <string.h>
 
 enum {
@@ -97,7 +99,7 @@ static bool is_host(struct span name)
         (length > 10 && is_digit(*name.start) && name.start[4] == '-' && name.start[10] == 'T'))
         return false;
     const char *dot = memrchr(name.start, '.', length);
-    for (size_t i = 0; dot && i < sizeof sources / sizeof *sources; i++)
+    for (size_t i = 0; dot && i < COUNT_OF(sources); i++)
         if (strlen(sources[i]) == (size_t)(name.end - dot - 1) &&
             memcmp(dot + 1, sources[i], strlen(sources[i])) == 0)
             return false;

@@ -1,6 +1,7 @@
 #include "explain/rank_set.h"
 
 #include "base/text.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 
@@ -58,7 +59,7 @@ const char *number_set_describe(struct arena *arena, const struct number_set *se
 void hosts_add(struct arena *arena, struct host_table *table, struct number_set *set,
                struct span name)
 {
-    const size_t slot_count = sizeof table->slots / sizeof *table->slots;
+    const size_t slot_count = COUNT_OF(table->slots);
     const size_t length = span_length(name);
     uint32_t hash = 0;
 

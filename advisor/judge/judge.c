@@ -8,6 +8,7 @@
 #include "judge/pairs.h"
 #include "judge/stall.h"
 #include "settings/variables.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 
@@ -23,7 +24,7 @@ static bool program_was_missing(string_list other_output)
         "error while loading shared libraries",
     };
     LIST_EACH (line, other_output)
-        for (size_t i = 0; i < sizeof phrases / sizeof phrases[0]; i++)
+        for (size_t i = 0; i < COUNT_OF(phrases); i++)
             if (strstr(*line, phrases[i]))
                 return true;
     return false;

@@ -11,7 +11,7 @@ enum rank_state {
     RANK_ASLEEP,
     RANK_OUTSIDE,
     RANK_SILENT,
-    RANK_COUNT,
+    RANK_STATE_COUNT,
 };
 
 struct stall_point {
@@ -71,7 +71,7 @@ static void note_call(struct arena *arena, const struct step_position *position,
 static void name_ranks(const struct transcript *transcript, const struct stall_point *stall_point,
                        enum rank_state worst, struct evidence *evidence)
 {
-    static const char *const details[RANK_COUNT] = {
+    static const char *const details[RANK_STATE_COUNT] = {
         [RANK_IN_CALL] = "The ranks named here never came back from the call",
         [RANK_ASLEEP] = "The ranks named here sleep in the call, while the others poll",
         [RANK_OUTSIDE] = "The ranks named here never reached the call; they are stuck outside MPI",
@@ -94,7 +94,7 @@ static void blame_processes(const struct transcript *transcript, size_t item,
                             struct evidence *evidence)
 {
     struct stall_point stall_point = {.phase = evidence->phase, .item = item};
-    size_t counts[RANK_COUNT] = {0};
+    size_t counts[RANK_STATE_COUNT] = {0};
     enum rank_state worst = RANK_THROUGH;
 
     LIST_EACH (process, transcript->processes) {

@@ -1,6 +1,7 @@
 #include "model/facts.h"
 
 #include "base/text.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 
@@ -36,7 +37,7 @@ static void add_from_banner(struct arena *arena, fact_list *facts, const char *b
         {"Open MPI", "Open MPI"}, {"Intel(R) MPI", "Intel MPI"}, {"CRAY MPICH", "Cray MPICH"},
         {"MVAPICH2", "MVAPICH"},  {"MVAPICH", "MVAPICH"},        {"MPICH", "MPICH"},
     };
-    for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
         const char *found = strstr(banner, families[i].marker);
         if (!found)
             continue;
@@ -74,7 +75,7 @@ void facts_add_aliases(struct arena *arena, fact_list *facts)
 bool fact_is_known(const char *name)
 {
     static const char *const known[] = {FACT_ALL};
-    for (size_t i = 0; i < sizeof known / sizeof known[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(known); i++)
         if (strcmp(name, known[i]) == 0)
             return true;
     LIST_EACH (backend, gpu_backends)

@@ -6,6 +6,7 @@
 #include "report/notice.h"
 #include "settings/applied.h"
 #include "settings/env_format.h"
+#include "shared/base/units.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +80,7 @@ const struct hook *hook_find(const char *name)
         {.name = "task", .caller = CALLER_ENV, .print = print_for_task},
         {.name = "node", .caller = CALLER_ENV, .print = print_for_node},
     };
-    for (size_t i = 0; i < sizeof hooks / sizeof hooks[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(hooks); i++)
         if (text_equal(hooks[i].name, name))
             return &hooks[i];
     return NULL;

@@ -6,6 +6,7 @@
 #include "report/text_finding.h"
 #include "report/topology_report.h"
 #include "report/view.h"
+#include "shared/base/units.h"
 
 #include <string.h>
 
@@ -56,7 +57,7 @@ static const char *describe_gpu(const struct report *report)
     struct arena *arena = report->arena;
     string_list parts = {0};
 
-    for (size_t i = 0; i < sizeof claims / sizeof claims[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(claims); i++)
         if (fact_or(report, claims[i][0], NULL))
             LIST_ADD(
                 arena, parts,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "settings/applied.h"
+#include "shared/base/units.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -134,7 +135,7 @@ static const struct env_format formats[] = {
 
 const struct env_format *env_format_find(const char *name)
 {
-    for (size_t i = 0; i < sizeof formats / sizeof formats[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
         if (strcasecmp(formats[i].name, name) == 0)
             return &formats[i];
     return NULL;
@@ -242,7 +243,7 @@ static const char *tcl_guards(struct arena *arena, settings changes)
     LIST_EACH (change, changes) {
         if (!change->to || change->appended || !strchr(change->to, '~') || strchr(change->to, '\n'))
             continue;
-        for (size_t i = 0; i < sizeof shells / sizeof shells[0]; i++) {
+        for (size_t i = 0; i < COUNT_OF(shells); i++) {
             const struct env_format *shell = env_format_find(shells[i]);
             struct text_builder line;
             text_builder_open(&line);

@@ -1,6 +1,7 @@
 #include "stack/hostlist.h"
 
 #include "base/text.h"
+#include "shared/base/units.h"
 
 #include <arpa/inet.h>
 #include <ctype.h>
@@ -11,13 +12,11 @@
 #define DIGITS "0123456789"
 
 /* The errors of this file complete "... is no list of". */
-#define QUOTED(number) #number
-#define IN_DIGITS(macro) QUOTED(macro)
 #define HOSTLIST_MALFORMED "hosts, such as node[01-16,20],login1"
-#define HOSTLIST_TOO_MANY_HOSTS "at most " IN_DIGITS(MOST_HOSTS) " hosts"
+#define HOSTLIST_TOO_MANY_HOSTS "at most " STRINGIFY(MOST_HOSTS) " hosts"
 #define HOSTLIST_TOO_MANY_BRACKETS \
-    "names with at most " IN_DIGITS(MOST_BRACKETS) " pairs of brackets"
-#define HOSTLIST_LONG_NAME "names of at most " IN_DIGITS(LONGEST_HOST_NAME) " bytes"
+    "names with at most " STRINGIFY(MOST_BRACKETS) " pairs of brackets"
+#define HOSTLIST_LONG_NAME "names of at most " STRINGIFY(LONGEST_HOST_NAME) " bytes"
 
 enum {
     MOST_DIGITS = 9

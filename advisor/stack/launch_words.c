@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "settings/variables.h"
+#include "shared/base/units.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@
 static bool is_launcher(const char *word)
 {
     static const char *const names[] = {"mpirun", "mpiexec", "orterun", "prterun", "srun"};
-    for (size_t i = 0; i < sizeof names / sizeof names[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(names); i++)
         if (text_starts_with(basename(word), names[i]))
             return true;
     return false;

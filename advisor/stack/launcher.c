@@ -26,9 +26,8 @@ string_list launcher_distinct_hosts(struct arena *arena, string_list names)
 }
 
 static string_list hosts_that_get_a_rank(struct arena *arena, const struct launch_words *line,
-                                         int ranks)
+                                         host_slots_list listed, int ranks)
 {
-    const host_slots_list listed = launch_words_hosts(arena, line);
     string_list hosts = {0};
     long long slots = 0;
 
@@ -46,11 +45,11 @@ static string_list hosts_that_get_a_rank(struct arena *arena, const struct launc
 }
 
 /* A list or a file that we cannot read is for the launcher to complain of. */
-static string_list hosts_on_line(struct arena *arena, const struct launch_words *line)
+static string_list hosts_on_line(struct arena *arena, const struct launch_words *line,
+                                 host_slots_list listed)
 {
     const char *file = launch_words_value(line, HOSTFILE_FLAGS);
     const char *nodes = line->is_srun ? launch_words_value(line, "w nodelist") : NULL;
-    const host_slots_list listed = launch_words_hosts(arena, line);
     string_list hosts = {0};
 
     if ((nodes && hostlist_expand(arena, nodes, &hosts)) ||
@@ -66,16 +65,17 @@ static string_list hosts_on_line(struct arena *arena, const struct launch_words 
 struct launcher launcher_of_words(struct arena *arena, string_list words)
 {
     const struct launch_words line = launch_words_read(arena, words);
+    const host_slots_list listed = launch_words_hosts(arena, &line);
     const int ranks = launch_words_ranks(&line);
 
     return (struct launcher){
         .words = words,
         .ranks = ranks,
-        .hosts = hosts_that_get_a_rank(arena, &line, ranks),
-        .named_hosts = hosts_on_line(arena, &line),
+        .hosts = hosts_that_get_a_rank(arena, &line, listed, ranks),
+        .named_hosts = hosts_on_line(arena, &line, listed),
         .is_srun = line.is_srun,
         .needs_scheduler = line.is_srun || (words.count > 0 && !line.launcher),
-        .listed_hosts = launch_words_hosts(arena, &line),
+        .listed_hosts = listed,
         .hostfile = launch_words_value(&line, HOSTFILE_FLAGS),
         .mpi_type = line.is_srun ? launch_words_value(&line, "mpi") : NULL,
     };

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "gpu/backends.h"
+#include "shared/base/units.h"
 
 #include <ifaddrs.h>
 #include <net/if.h>
@@ -51,7 +52,7 @@ const char *node_kind(struct arena *arena)
 
     uname(&system);
     LIST_ADD(arena, traits, arena_format(arena, "%s %s", system.machine, system.release));
-    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(files); i++)
         LIST_ADD(arena, traits, digest_file(arena, files[i]));
     LIST_EACH (backend, gpu_backends)
         add_gpus(arena, backend->kernel_module, &traits);

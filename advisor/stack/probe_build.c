@@ -85,7 +85,7 @@ static error_text compile(struct arena *arena, const struct mpicc *mpicc, const 
     string_list output = {0};
     LIST_ADD(arena, command, mpicc->path);
     strings_add_all(arena, &command, parts->sources);
-    for (size_t i = 0; i < sizeof options / sizeof options[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(options); i++)
         LIST_ADD(arena, command, options[i]);
 
     /* That missing compiler is also what would have told the program where its library lies. */

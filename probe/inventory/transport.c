@@ -1,6 +1,7 @@
 #include "inventory/transport.h"
 
 #include "shared/base/heap.h"
+#include "shared/base/units.h"
 #include "shared/protocol/facts.h"
 
 #include <glob.h>
@@ -60,7 +61,7 @@ static void add_if_fabric_device(char **list, const char *descriptor_path)
     static const char *const prefixes[] = {"/dev/infiniband/uverbs", "/dev/hfi1", "/dev/cxi"};
     char *target = realpath(descriptor_path, NULL);
 
-    for (size_t i = 0; target && i < sizeof prefixes / sizeof prefixes[0]; i++)
+    for (size_t i = 0; target && i < COUNT_OF(prefixes); i++)
         if (strncmp(target, prefixes[i], strlen(prefixes[i])) == 0)
             add_name(list, strrchr(target, '/') + 1);
     free(target);

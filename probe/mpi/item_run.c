@@ -99,7 +99,7 @@ static double seconds_allowed(const struct item_run *run, const struct step *ste
                               size_t buffer_bytes)
 {
     const struct probe_options *options = &run->probe->options;
-    bool piecemeal = run->check->memory != MEMORY_HOST && variant_is_nested(step->variant);
+    bool piecemeal = check_may_move_piecemeal(run->check, step->variant);
     return (run->check->starts_library ? options->start_timeout : runner_step_timeout(run->probe)) +
            MEASURED_PACE_MARGIN * run->seconds_per_byte * (double)step->bytes +
            (double)buffer_bytes /

@@ -117,13 +117,6 @@ void messages_fill(struct step *step, struct message_buffer *messages)
     step_upload(step, messages->buffer);
 }
 
-void messages_poison(struct step *step, struct message_buffer *messages)
-{
-    buffer_begin(messages->buffer, layout_bytes(&messages->layout));
-    buffer_poison(messages->buffer);
-    step_upload(step, messages->buffer);
-}
-
 void messages_verify(struct step *step, struct message_buffer *messages)
 {
     step_download(step, messages->buffer);
@@ -145,7 +138,7 @@ void messages_exchange(struct step *step, struct message_buffer send, struct mes
                        message_mover *move)
 {
     messages_fill(step, &send);
-    messages_poison(step, &receive);
+    step_poison(step, receive.buffer, layout_bytes(&receive.layout));
     move(step, &send, &receive);
     messages_verify(step, &receive);
     messages_verify(step, &send);

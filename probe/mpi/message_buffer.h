@@ -45,9 +45,6 @@ void *messages_start(const struct message_buffer *messages);
 /* Writes the blocks that this rank sends, poisons the rest, and uploads the buffer. */
 void messages_fill(struct step *step, struct message_buffer *messages);
 
-/* Poisons everything, and uploads the buffer. */
-void messages_poison(struct step *step, struct message_buffer *messages);
-
 /*
  * Expects every slot to hold its message, compares every byte, and frees the layout. So where only
  * a root receives, the other ranks call messages_free instead.

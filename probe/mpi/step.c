@@ -36,6 +36,13 @@ void step_upload(struct step *step, struct buffer *buffer)
     step_note(step, SYMPTOM_ERROR, buffer_upload(buffer));
 }
 
+void step_poison(struct step *step, struct buffer *buffer, size_t bytes)
+{
+    buffer_begin(buffer, bytes);
+    buffer_poison(buffer);
+    step_upload(step, buffer);
+}
+
 void step_download(struct step *step, struct buffer *buffer)
 {
     step_note(step, SYMPTOM_ERROR, buffer_download(buffer));

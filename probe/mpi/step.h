@@ -33,5 +33,8 @@ void step_wait(struct step *step, const char *call, int code, MPI_Request *reque
 void step_upload(struct step *step, struct buffer *buffer);
 void step_download(struct step *step, struct buffer *buffer);
 
+/* Readies so many bytes of a buffer to receive into: poisons them, and uploads them. */
+void step_poison(struct step *step, struct buffer *buffer, size_t bytes);
+
 /* As step_note, for what was found in a buffer that was downloaded. Verifies its guards too. */
 void step_note_contents(struct step *step, const struct buffer *buffer, owned_error problem);

@@ -16,11 +16,8 @@ void summing_run(struct step *step, bool in_place, add_up *add)
     buffer_begin(send, step->bytes);
     sum_fill(&sum, step->rank, send->host);
     step_upload(step, send);
-    if (!in_place) {
-        buffer_begin(receive, step->bytes);
-        buffer_poison(receive);
-        step_upload(step, receive);
-    }
+    if (!in_place)
+        step_poison(step, receive, step->bytes);
 
     add(step, in_place ? NULL : send->data, receive->data, sum.count);
 

@@ -1,15 +1,15 @@
 /* Libraries that the probe finds at run time, so that one binary serves every kind of node. */
 #pragma once
 
+#include "shared/base/units.h"
+
 #include <stdbool.h>
 
 /* A member for a table of entry points, typed by the library's own header. */
 #define ENTRY_POINT(name) __typeof__(&(name)) name
 
 /* Quotes the name after the header's macros have had their say (cuMemAlloc is cuMemAlloc_v2). */
-#define LOADER_QUOTE(name) #name
-#define LOAD_ENTRY_POINT(library, table, name) \
-    loader_bind(library, LOADER_QUOTE(name), &(table)->name)
+#define LOAD_ENTRY_POINT(library, table, name) loader_bind(library, STRINGIFY(name), &(table)->name)
 
 /* Stores the symbol's address in the function pointer at `slot`. */
 bool loader_bind(void *library, const char *symbol, void *slot);

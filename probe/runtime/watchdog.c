@@ -4,6 +4,7 @@
 #include "runtime/stack_sample.h"
 #include "shared/base/clock.h"
 #include "shared/base/heap.h"
+#include "shared/base/units.h"
 
 #include <signal.h>
 
@@ -187,6 +188,6 @@ void watchdog_report_crashes(struct watchdog *watchdog)
 
     watchdog_give_signal_stack();
     crash_context.watchdog = watchdog;
-    for (size_t i = 0; i < sizeof fatal / sizeof fatal[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
         sigaction(fatal[i], &action, &crash_context.previous[fatal[i]]);
 }

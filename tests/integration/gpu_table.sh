@@ -128,7 +128,7 @@ test_switch_follows_from_the_cured_stack() {
         remedies: [{text: "the fix", env: [{op: "set", name: "SIMCUDA_CPU_ACCESS", value: "device"}]}]'
     expect_verdict curable --app gromacs --only 'gpu.table.*send.device.*'
     expect_json '.app.mode == "direct" and .stack.gpu_aware.measured == "works with the cure"'
-    # This claimed at run time still says no, so GROMACS must be overruled.
+    # This MPI's query still says no, so GROMACS must be overruled.
     expect_json '.env == {SIMCUDA_CPU_ACCESS: "device", GMX_FORCE_GPU_AWARE_MPI: "1", GMX_ENABLE_DIRECT_GPU_COMM: "1"}'
 }
 

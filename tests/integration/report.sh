@@ -93,12 +93,16 @@ report_on_cases() {
     expect_no_text err "no stand-alone program"
 }
 
+build_program() {
+    sed -i 's/define ROUNDS .*/define ROUNDS 2/' "$1"
+    "$MPICC" -std=c99 -Wall -Wextra -Werror "$1" -o program
+}
+
 # build_case ID VARIANT BYTES
 build_case() {
     jq -n '$ARGS.positional | [{id: .[0], variant: .[1], threshold_bytes: (.[2] | tonumber)}]' \
         --args "$@" | report_on_cases
-    sed -i 's/define ROUNDS .*/define ROUNDS 2/' bug/reproducer.c
-    "$MPICC" -std=c99 -Wall -Wextra -Werror bug/reproducer.c -o program
+    build_program bug/reproducer.c
 }
 
 test_every_case_of_the_probe_has_a_program() {
@@ -123,8 +127,7 @@ test_every_case_of_a_quick_check_passes_on_a_sound_stack() {
     steps_of step "${checks[@]}" | report_on_cases
     (($(find bug -name '*.c' | wc -l) > 15)) || fail "the probe has more cases than that"
     for file in bug/*.c; do
-        sed -i 's/define ROUNDS .*/define ROUNDS 2/' "$file"
-        "$MPICC" -std=c99 -Wall -Wextra -Werror "$file" -o program
+        build_program "$file"
         expect_exit 0 "${MPIRUN[@]}" -n 3 ./program
         expect_equal "$(cat out)" right
     done

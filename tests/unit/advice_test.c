@@ -5,6 +5,7 @@
 #include "commands/job_command.h"
 #include "reuse/advice.h"
 #include "reuse/supersede.h"
+#include "shared/base/units.h"
 #include "stack/launcher.h"
 
 #define NOW 1e9
@@ -282,7 +283,7 @@ static void launch_line_ends_before_the_program(void **state)
         {"srun_job.sh input", ""},
         {"mpirun -n 2 ./elsewhere -o x", "mpirun -n 2"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(
             text_join(*state, job_command_launch_line(*state, text_split(*state, cases[i][0], " ")),
                       " "),
@@ -293,6 +294,11 @@ static void launch_line_ends_before_the_program(void **state)
                            "env UCX_TLS=tcp nice -n 5 mpirun -H a:2,b --mca btl self,tcp "
                            "--mca plm_rsh_agent ssh -x HOME=/ nice -n 7 env NCCL_ALGO=ring",
                            " "));
+    const struct job_request request = {.mpicc = "/bin/sh",
+                                        .launcher = line,
+                                        .environment = (char *const[]){NULL},
+                                        .anywhere = true};
+    assert_int_equal(job_describe(*state, &request).ranks, 3);
     assert_int_equal(line.listed_hosts.items[0].slots, 2);
     assert_string_equal(text_join(*state, line.named_hosts, " "), "a b");
     assert_string_equal(text_join(*state, launcher_settings(*state, &line), " "),

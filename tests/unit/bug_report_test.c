@@ -4,6 +4,7 @@
 #include "bug_report/anonymize.h"
 #include "bug_report/scenario.h"
 #include "settings/variables.h"
+#include "shared/base/units.h"
 
 static const char *anonymized(struct arena *arena, const char *text)
 {
@@ -35,7 +36,7 @@ static void names_and_addresses_are_replaced(void **state)
         {"aa:bb:cc:00:11:22 0002:c903:00a1:b2c3", "address-1 address-2"},
         {"GPU-8f6a2c1e-77aa-4c1b 0123456789abcdef0123456789abcdef", "address-1 address-2"},
     };
-    for (size_t i = 0; i < sizeof pairs / sizeof pairs[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
         assert_string_equal(anonymized(*state, pairs[i][0]), pairs[i][1]);
 }
 

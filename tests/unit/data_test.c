@@ -5,6 +5,7 @@
 #include "data/pattern.h"
 #include "data/reduction.h"
 #include "data/sums.h"
+#include "shared/base/units.h"
 
 static void expect_problem(char *problem, const char *piece)
 {
@@ -91,7 +92,7 @@ static void closed_form_sum_equals_adding_up(void **state)
     int32_t *term = arena_zeroed(*state, COUNT, sizeof *term);
     double *real_term = arena_zeroed(*state, COUNT, sizeof *real_term);
 
-    for (size_t w = 0; w < sizeof worlds / sizeof worlds[0]; w++) {
+    for (size_t w = 0; w < COUNT_OF(worlds); w++) {
         struct sum ints = {.element_bytes = 4, .count = COUNT, .round = 9, .ranks = worlds[w]};
         struct sum reals = {.element_bytes = 8, .count = COUNT, .round = 9, .ranks = worlds[w]};
         int32_t *total = arena_zeroed(*state, COUNT, sizeof *total);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/text_finding.h"
+#include "shared/base/units.h"
 #include "shared/datatypes/generator.h"
 #include "shared/datatypes/shrink.h"
 #include "shared/datatypes/transfer.h"
@@ -74,7 +75,7 @@ static void maps_are_those_of_the_standards_examples(void **state)
         {"subarray,0,4194304,1,0,4194304,1,0,4194304,1,0.resized,0,4194304.int", "unsound"},
         {"vector,4194304,4194304,4194304.resized,0,4194304.int", "unsound"},
     };
-    for (size_t i = 0; i < sizeof examples / sizeof *examples; i++)
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
         assert_string_equal(spelt(*state, examples[i][0]), examples[i][1]);
 }
 
@@ -260,11 +261,11 @@ static void erroneous_and_malformed_cases_are_refused(void **state)
     };
     struct type_case type_case;
     (void)state;
-    for (size_t i = 0; i < sizeof erroneous / sizeof *erroneous; i++) {
+    for (size_t i = 0; i < COUNT_OF(erroneous); i++) {
         type_case = case_of(erroneous[i]);
         assert_false(type_case_is_sound(&type_case));
     }
-    for (size_t i = 0; i < sizeof malformed / sizeof *malformed; i++)
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
         assert_false(type_case_parse(malformed[i], &type_case));
 }
 

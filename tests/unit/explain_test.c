@@ -1,5 +1,6 @@
 /* The engine of `explain`, on a few rules of its own. */
 #include "explaining.h"
+#include "shared/base/units.h"
 
 #define SIGNATURE(anchor, more) "{'anchor': " anchor ", 'sample': 's', 'near_miss': 'n'" more "}"
 #define SEGV SIGNATURE("'invalid permissions'", ", 'score': 50")
@@ -45,7 +46,7 @@ static const char *const rules[][2] = {
 static const struct db *test_rules(struct arena *arena)
 {
     struct db *db = arena_zeroed(arena, 1, sizeof *db);
-    for (size_t i = 0; i < sizeof rules / sizeof *rules; i++) {
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
         char *text = arena_format(
             arena, "{'schema': 2, 'kind': 'fault', 'id': '%s', 'summary': 's', 'links': 'l', %s}",
             rules[i][0], rules[i][1]);
@@ -147,7 +148,7 @@ static void stored_result_decides_between_rivals_only(void **state)
         {"out of memory\nsrun: error: n: task 1", "{\"findings\": [{\"fault\": \"killed\"}]}",
          "no-memory killed"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct explainer *explainer = explain_begin(*state, test_rules(*state));
         cJSON *stored = cJSON_Parse(cases[i][1]);
         explain_feed(explainer, cases[i][0], strlen(cases[i][0]));
@@ -184,9 +185,9 @@ static void an_anchor_is_found_once_wherever_it_is_broken(void **state)
                                               {"Read -1, expected", " 8, errno = 1"}};
     const struct db *db = test_rules(*state);
 
-    for (size_t m = 0; m < sizeof messages / sizeof *messages; m++) {
+    for (size_t m = 0; m < COUNT_OF(messages); m++) {
         const char *anchor = messages[m][0];
-        for (size_t b = 0; b < sizeof breaks / sizeof *breaks; b++) {
+        for (size_t b = 0; b < COUNT_OF(breaks); b++) {
             for (int cut = 1; cut < 11; cut++) {
                 struct arena scratch = {0};
                 const int head = cut - (anchor[cut - 1] == ' ' && *breaks[b] == ' ');
@@ -221,7 +222,7 @@ static void prefixes_give_rank_and_host(void **state)
         {"[proxy:0:1@n3] ", "@n3"},
         {"[2025-01-06T12:00:00] [socket.cpp:464] 12:00: ", "@"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct explanation result = explained(
             *state, test_rules(*state), arena_format(*state, "%sout of memory\n", cases[i][0]));
         const struct rule_tally *tally = first_finding(result)->tally;
@@ -246,7 +247,7 @@ static void missing_ranks_are_lifted_out_of_a_stall(void **state)
         {"0: Missing ranks:\n0: 2: [a]\n3: [INFO] step\n0: 5: [a]\n0: [INFO] step\n", "2, 5"},
         {"[1,0]<stderr>:Missing ranks:\r\n[1,0]<stderr>:4: [a]", "4"},
     };
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct rule_tally *tally =
             first_finding(explained(*state, test_rules(*state), cases[i][0]))->tally;
         assert_string_equal(number_set_describe(*state, &tally->missing_ranks), cases[i][1]);

@@ -1,4 +1,5 @@
 /* Output that floods, never ends or is cut off, as the transcript takes it. */
+#include "sealed_event.h"
 #include "unit.h"
 
 #include "base/text.h"
@@ -9,12 +10,10 @@
 
 static const char *event(struct arena *arena, size_t process, const char *name, const char *fields)
 {
-    char seal[EVENT_SEAL_BYTES + 1];
-    const char *body =
+    char *body =
         arena_format(arena, "{\"mpidoctor\":\"abc\",\"from\":\"%016zx\",\"event\":\"%s\",%s",
                      process, name, fields);
-    event_seal(body, strlen(body), seal);
-    return arena_format(arena, "%s%s", body, seal);
+    return sealed_event(arena, body);
 }
 
 static struct transcript *begin(struct arena *arena)

@@ -2,6 +2,7 @@
 #include "unit.h"
 
 #include "judge/inspection.h"
+#include "shared/base/units.h"
 
 #define SPEED(gigabytes_per_second, microseconds)                   \
     ((struct speed){.bytes_per_second = (gigabytes_per_second)*1e9, \
@@ -38,7 +39,7 @@ static void half_a_measurement_is_a_skip(void **state)
 {
     struct outcome halves[] = {{.speed = SPEED(10, 500)}, {.staged_speed = SPEED(10, 20)}};
 
-    for (size_t i = 0; i < sizeof halves / sizeof halves[0]; i++) {
+    for (size_t i = 0; i < COUNT_OF(halves); i++) {
         assert_null(complaint_about(*state, &halves[i]));
         assert_int_equal(halves[i].status, STATUS_SKIP);
     }

@@ -1,4 +1,5 @@
 /* From a launcher's output to outcomes, with no MPI. The plan is launch, Bcast, finalize. */
+#include "sealed_event.h"
 #include "unit.h"
 
 #include "base/text.h"
@@ -9,13 +10,9 @@
 /* In `fields`, ' stands for ". */
 static const char *event(struct arena *arena, int rank, const char *name, const char *fields)
 {
-    char seal[EVENT_SEAL_BYTES + 1];
     char *body = arena_format(arena, "{'mpidoctor':'abc','from':'p%d','seq':0,'event':'%s',%s",
                               rank, name, fields);
-    for (char *quote; (quote = strchr(body, '\''));)
-        *quote = '"';
-    event_seal(body, strlen(body), seal);
-    return arena_format(arena, "%s%s\n", body, seal);
+    return arena_format(arena, "%s\n", sealed_event(arena, body));
 }
 
 static const char *done(struct arena *arena, int rank, int item)

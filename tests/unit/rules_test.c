@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "rules/match.h"
 #include "settings/applied.h"
+#include "shared/base/units.h"
 
 #define HEAD \
     "{\"schema\": 1, \"kind\": \"fault\", \"id\": \"x\", \"summary\": \"s\", \"links\": \"l\""
@@ -68,7 +69,7 @@ static void mistakes_name_their_field(void **state)
         {LOG(ANCHOR, ", \"clues\": [{" ANCHOR "}]"), "\"log.clues[0].score\" is missing"},
     };
     assert_null(problem_with(*state, HEAD "}"));
-    for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_contains(problem_with(*state, cases[i][0]), cases[i][1]);
     assert_contains(problem_with(*state, memset(arena_zeroed(*state, 100001, 1), '[', 100000)),
                     "nested deeper than the limit");

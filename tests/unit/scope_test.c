@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "reuse/capture.h"
+#include "shared/base/units.h"
 
 struct sighting {
     const char *check;
@@ -59,7 +60,7 @@ static void each_fault_gets_its_scope(void **state)
         {"gpu.visibility", "n1", "n1", NULL, true, "job"},
         {"binding", "n1", "n1", NULL, true, "job"},
     };
-    for (size_t i = 0; i < sizeof sightings / sizeof sightings[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(sightings); i++)
         assert_string_equal(scope_of(*state, &sightings[i]), sightings[i].expected);
 }
 

@@ -4,6 +4,7 @@
 #include "base/locations.h"
 #include "explain/samples.h"
 #include "rules/match.h"
+#include "shared/base/units.h"
 
 /* A test program lies one folder below the build tree's top, as the advisor does. */
 static struct db shipped_rules(struct arena *arena)
@@ -28,7 +29,7 @@ static string_list rule_problems(struct arena *arena, const struct db *db, const
     string_list problems = samples_check(arena, db, rule);
 
     for (size_t i = 0; i < rule->log.signatures.count; i++) {
-        for (size_t d = 0; d < sizeof dressings / sizeof *dressings; d++) {
+        for (size_t d = 0; d < COUNT_OF(dressings); d++) {
             const char *log = with_prefix(arena, rule->log.signatures.items[i].sample,
                                           dressings[d][0], dressings[d][1]);
             const char *problem = sample_problem(arena, db, rule, i, log);

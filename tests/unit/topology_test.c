@@ -7,6 +7,7 @@
 #include "judge/hosts.h"
 #include "judge/pairs.h"
 #include "shared/base/hash.h"
+#include "shared/base/units.h"
 #include "shared/protocol/rounds.h"
 #include "stack/allocation.h"
 #include "stack/forwarding.h"
@@ -28,7 +29,7 @@ static void host_lists_expand_as_slurm_does(void **state)
                         "n08 n09 n10 n3 login r1c1-ib r1c2-ib r2c1-ib r2c2-ib");
     assert_string_equal(hostlist_compress(*state, words(*state, "a n8 n9 n10 n012 n013 m1")),
                         "a,n[8-10,012-013],m1");
-    for (size_t i = 0; i < sizeof malformed / sizeof malformed[0]; i++)
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
         assert_non_null(hostlist_expand(*state, malformed[i], &hosts));
 }
 

@@ -92,11 +92,9 @@ static void run_reduction(struct step *step)
                                         .ranks = step->size};
 
     buffer_begin(send, step->bytes);
-    buffer_begin(receive, step->bytes);
-    buffer_poison(receive);
     reduction_fill(&data, step->rank, send->host);
     step_upload(step, send);
-    step_upload(step, receive);
+    step_poison(step, receive, step->bytes);
     allreduce(step, send->data, receive->data, data.count);
     step_download(step, receive);
     step_note_contents(step, receive, reduction_verify(&data, receive->host));

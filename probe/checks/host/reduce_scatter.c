@@ -91,11 +91,8 @@ static void run_reduce_scatter(struct step *step)
     int *counts = heap_zeroed((size_t)step->size, sizeof *counts);
 
     fill_blocks(step, send, counts);
-    if (!in_place) {
-        buffer_begin(receive, own.count * own.element_bytes);
-        buffer_poison(receive);
-        step_upload(step, receive);
-    }
+    if (!in_place)
+        step_poison(step, receive, own.count * own.element_bytes);
     step_note_mpi(step, "MPI_Reduce_scatter",
                   MPI_Reduce_scatter(in_place ? MPI_IN_PLACE : send->data, receive->data, counts,
                                      reduction_mpi_type(reduction), reduction_mpi_op(reduction),

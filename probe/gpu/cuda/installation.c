@@ -1,6 +1,7 @@
 #include "gpu/cuda/driver.h"
 
 #include "shared/base/heap.h"
+#include "shared/base/units.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -61,7 +62,7 @@ char *cuda_runtime_version(void)
                                         "libcudart.so"};
     char *version = version_on_library_path();
 
-    for (size_t i = 0; !version && i < sizeof names / sizeof names[0]; i++) {
+    for (size_t i = 0; !version && i < COUNT_OF(names); i++) {
         void *library = dlopen(names[i], RTLD_LAZY);
         const char *path = library ? loader_path_of(library, "cudaRuntimeGetVersion") : NULL;
         version = path ? version_in_name(path) : NULL;

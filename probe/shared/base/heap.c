@@ -4,42 +4,55 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static _Noreturn void give_up(void)
+static void end_probe(void)
 {
     fputs("mpidoctor-probe: out of memory\n", stderr);
     _Exit(EXIT_FAILURE);
+}
+
+void (*heap_out_of_memory)(void) = end_probe;
+
+_Noreturn void heap_give_up(void)
+{
+    heap_out_of_memory();
+    abort();
 }
 
 void *heap_zeroed(size_t count, size_t size)
 {
     void *memory = calloc(count ? count : 1, size);
     if (!memory)
-        give_up();
+        heap_give_up();
     return memory;
+}
+
+char *heap_vformat(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    if (vasprintf(&text, format, arguments) < 0)
+        heap_give_up();
+    return text;
 }
 
 char *heap_format(const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = heap_vformat(format, arguments);
     va_end(arguments);
-    if (length < 0)
-        give_up();
     return text;
 }
 
-void heap_text_open(struct heap_text *text)
+void text_builder_open(struct text_builder *builder)
 {
-    text->out = open_memstream(&text->text, &text->length);
-    if (!text->out)
-        give_up();
+    builder->out = open_memstream(&builder->text, &builder->length);
+    if (!builder->out)
+        heap_give_up();
 }
 
-char *heap_text_close(struct heap_text *text)
+char *text_builder_take(struct text_builder *builder)
 {
-    if (fclose(text->out) != 0)
-        give_up();
-    return text->text;
+    if (fclose(builder->out) != 0)
+        heap_give_up();
+    return builder->text;
 }

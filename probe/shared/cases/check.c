@@ -84,6 +84,11 @@ bool check_find_variant(const struct check *check, const char *name, struct vari
     return index < count;
 }
 
+bool check_may_move_piecemeal(const struct check *check, const struct variant *variant)
+{
+    return check->memory != MEMORY_HOST && variant_is_nested(variant);
+}
+
 size_t check_buffer_bytes(const struct check *check, enum level level)
 {
     if (check->huge)

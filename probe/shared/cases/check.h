@@ -174,6 +174,9 @@ bool check_is_barred_by(const struct check *check, const struct check *earlier);
 /* Whether it has a variant of this name; with NULL, any variant. */
 bool check_find_variant(const struct check *check, const char *name, struct variant *variant);
 
+/* An MPI may move a nested type on a device with one driver call for each element. */
+bool check_may_move_piecemeal(const struct check *check, const struct variant *variant);
+
 /* The size of each of its two buffers. */
 size_t check_buffer_bytes(const struct check *check, enum level level);
 

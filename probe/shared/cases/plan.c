@@ -66,10 +66,9 @@ static size_t add_size(size_t *sizes, size_t count, size_t bytes, size_t unit)
     return count;
 }
 
-/* An MPI may move a nested type on a device with one driver call for each element. */
 static size_t ceiling_of(const struct variant *variant, const struct plan_item *item, bool full)
 {
-    if (item->check->memory == MEMORY_HOST || !variant_is_nested(variant))
+    if (!check_may_move_piecemeal(item->check, variant))
         return SIZE_MAX;
     return full || item->size_count > 0 ? 400000 : 16 * KIB;
 }

@@ -65,17 +65,17 @@ static char *print_calls(const struct type_tree *tree, int *made, FILE *out)
     const struct type_node *node = tree->nodes;
     const int children = type_node_children(node);
     char *olds[TYPE_MOST_GROUPS] = {0};
-    struct heap_text list;
+    struct text_builder list;
 
     if (tree->count == 1)
         return heap_format("%s", spellings[node->kind].name);
-    heap_text_open(&list);
+    text_builder_open(&list);
     for (int i = 0; i < children; i++) {
         const struct type_tree child = type_tree_child(tree, i);
         olds[i] = print_calls(&child, made, out);
         fprintf(list.out, "%s%s", i ? ", " : "", olds[i]);
     }
-    char *all_olds = heap_text_close(&list);
+    char *all_olds = text_builder_take(&list);
     char *name = heap_format("t%d", ++*made);
     fprintf(out, "    MPI_Datatype %s;\n    OK(%s(", name, spellings[node->kind].name);
     print_arguments(node, all_olds, out);
@@ -91,30 +91,30 @@ static char *print_calls(const struct type_tree *tree, int *made, FILE *out)
 
 static char *function_body(const struct type_tree *tree)
 {
-    struct heap_text body;
+    struct text_builder body;
     int made = 0;
 
-    heap_text_open(&body);
+    text_builder_open(&body);
     char *name = print_calls(tree, &made, body.out);
     if (made > 0)
         fprintf(body.out, "    OK(MPI_Type_commit(&%s));\n", name);
     fprintf(body.out, "    return %s;", name);
     free(name);
-    return heap_text_close(&body);
+    return text_builder_take(&body);
 }
 
 static char *table_of(const struct type_map *map)
 {
-    struct heap_text table;
+    struct text_builder table;
 
-    heap_text_open(&table);
+    text_builder_open(&table);
     for (long i = 0; i < map->count; i++) {
         if (i > 0)
             fputs(i % ELEMENTS_IN_A_LINE ? ", " : ",\n    ", table.out);
         fprintf(table.out, "{%d, %d}", map->elements[i].offset,
                 type_kinds[map->elements[i].kind].bytes);
     }
-    return heap_text_close(&table);
+    return text_builder_take(&table);
 }
 
 /* Frees `text`. */

@@ -1,5 +1,6 @@
 #include "shared/datatypes/shrink.h"
 
+#include "shared/base/units.h"
 #include "shared/datatypes/transfer.h"
 
 #include <stdlib.h>
@@ -216,7 +217,7 @@ static void offer_smaller_numbers(struct search *search, int index, struct type_
         int *number = &part.nodes[0].numbers[i];
         const int old = *number;
         const int small[] = {0, 1, 2, -1, -old};
-        for (size_t k = 0; k < sizeof small / sizeof *small; k++) {
+        for (size_t k = 0; k < COUNT_OF(small); k++) {
             *number = small[k];
             offer(search, with_part(search, index, part));
         }

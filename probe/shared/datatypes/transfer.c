@@ -216,8 +216,8 @@ void transfer_perform(const struct transfer *transfer, const uint8_t *from, int 
     }
 }
 
-void transfer_describe(const struct type_case *type_case, const struct transfer *transfer,
-                       FILE *out)
+static void transfer_describe(const struct type_case *type_case, const struct transfer *transfer,
+                              FILE *out)
 {
     for (int side = 0; side < SIDE_COUNT; side++) {
         fprintf(out, "%s%s %ld x ", side ? ", " : "", type_calls[type_case->call].words[side],
@@ -230,13 +230,13 @@ char *type_case_describe(const char *name)
 {
     struct type_case type_case;
     struct transfer transfer = {0};
-    struct heap_text text;
+    struct text_builder text;
     char *description = NULL;
 
     if (type_case_parse(name, &type_case) && transfer_plan(&type_case, &transfer)) {
-        heap_text_open(&text);
+        text_builder_open(&text);
         transfer_describe(&type_case, &transfer, text.out);
-        description = heap_text_close(&text);
+        description = text_builder_take(&text);
     }
     transfer_free(&transfer);
     return description;

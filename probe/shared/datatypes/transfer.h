@@ -36,9 +36,8 @@ bool type_case_is_telling(const struct type_case *type_case);
 void transfer_perform(const struct transfer *transfer, const uint8_t *from, int from_block,
                       uint8_t *into, int into_block);
 
-/* For people: "MPI_Send of 3 x vector(...), received as 6 x int". */
-void transfer_describe(const struct type_case *type_case, const struct transfer *transfer,
-                       FILE *out);
-
-/* The same for the case of this name, to free. NULL when it is no sound case. */
+/*
+ * The case of this name, for people and to free: "MPI_Send of 3 x vector(...), received as 6 x
+ * int". NULL when it is no sound case.
+ */
 char *type_case_describe(const char *name);

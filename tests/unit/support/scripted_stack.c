@@ -1,5 +1,6 @@
 #include "scripted_stack.h"
 
+#include "sealed_event.h"
 #include "unit.h"
 
 #include "base/locations.h"
@@ -49,17 +50,11 @@ bool step_is_under(const struct scripted_step *step, const char *setting)
 /* In `fields`, ' stands for ", and each member has a comma before it. */
 static void emit(struct scripted_launch *launch, int rank, const char *event, const char *fields)
 {
-    char line[1024];
-    const int length = snprintf(line, sizeof line - EVENT_SEAL_BYTES,
-                                "{'mpidoctor':'%s','from':'p%d','seq':%u,'event':'%s','item':%zu%s",
-                                launch->options.nonce, rank, launch->sequence[rank]++, event,
-                                launch->item, fields);
+    char *body = arena_format(
+        launch->arena, "{'mpidoctor':'%s','from':'p%d','seq':%u,'event':'%s','item':%zu%s",
+        launch->options.nonce, rank, launch->sequence[rank]++, event, launch->item, fields);
 
-    assert_in_range(length, 0, sizeof line - EVENT_SEAL_BYTES - 1);
-    for (char *quote; (quote = strchr(line, '\''));)
-        *quote = '"';
-    event_seal(line, (size_t)length, line + length);
-    launch->watcher->on_line(launch->watcher->context, line);
+    launch->watcher->on_line(launch->watcher->context, sealed_event(launch->arena, body));
 }
 
 static void emit_on_all(struct scripted_launch *launch, const char *event, const char *fields)
